@@ -1,0 +1,82 @@
+# `make` builds build/slicer. BUILD names another output folder; SANITIZE=1 adds ASan and UBSan.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WERROR ?=
+
+PACKAGES = gio-unix-2.0 sqlite3 libcurl zlib libzstd libxxhash jansson
+LAYERS = common syntax object store instrumenter splitter replay miner stuffer driver
+
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
+	-Wwrite-strings -Wvla -Wno-unused-parameter $(WERROR)
+INCLUDES := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+COMPILE = $(CC) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
+# libbfd is linked statically because its shared name changes with every binutils release.
+LIBRARIES := -Wl,--as-needed -l:libbfd.a -liberty -l:libsframe.a $(shell pkg-config --libs $(PACKAGES)) -lm
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+GENERATED = $(patsubst %.y,$(BUILD)/%.tab.c,$(wildcard syntax/*.y)) \
+	$(patsubst %.l,$(BUILD)/%.lex.c,$(wildcard syntax/*.l))
+LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(LAYERS:=/*.c))) $(GENERATED:.c=.o)
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+SUPPORT = $(BUILD)/lib/slicer
+
+.PHONY: all unit-tests generated includes clean
+.SECONDARY:
+.SUFFIXES:
+
+all: $(BUILD)/slicer $(SUPPORT)/helper $(SUPPORT)/hook.so $(SUPPORT)/tracer.c $(SUPPORT)/arena.h
+unit-tests: $(UNIT_TESTS)
+generated: $(GENERATED)
+includes:
+	@echo $(INCLUDES)
+clean:
+	rm -rf $(BUILD)
+
+# The build folder has the shape of an installation, so slicer finds its support files by one rule.
+$(BUILD)/slicer: $(BUILD)/bin/slicer
+	ln -sf bin/slicer $@
+
+$(BUILD)/bin/slicer: $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c)) $(BUILD)/libslicer.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(SUPPORT)/helper: $(BUILD)/driver/programs/helper.o $(BUILD)/libslicer.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+# The hook is loaded into the user's build tools, so it gets no sanitizer and no library.
+$(SUPPORT)/hook.so: driver/programs/hook.c driver/environment.h
+	@mkdir -p $(@D)
+	$(CC) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(LDFLAGS) -shared -fPIC -o $@ $<
+
+# The runtime ships as source: the user's own compiler builds it for the user's target.
+$(SUPPORT)/%: runtime/%
+	install -D -m 644 $< $@
+
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libslicer.a
+	$(LINK)
+
+$(BUILD)/libslicer.a: $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS)
+
+$(BUILD)/%.o: $(BUILD)/%.c | $(GENERATED)
+	$(COMPILE) -Wall -Wno-unused-function $(WERROR)
+
+$(BUILD)/%.tab.c: %.y
+	@mkdir -p $(@D)
+	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/%.lex.c: %.l
+	@mkdir -p $(@D)
+	flex --header-file=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/store/store.o: schema.sql
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
