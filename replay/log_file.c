@@ -1,0 +1,117 @@
+/* Cuts a file into lines. gzgets() would do, but it cannot tell a line's length when it holds a NUL. */
+#include "replay/log_file.h"
+
+#include "common/diag.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum { BUFFER_BYTES = 4 * LOG_LINE_LIMIT_BYTES };
+
+struct log_file {
+	gzFile stream;
+	char *name;
+	uint64_t lines;
+	bool drained;
+	size_t start, end;             /* the part of the buffer that is yet to be returned */
+	char buffer[BUFFER_BYTES + 1]; /* the extra byte follows a last line that has no newline */
+};
+
+const char *log_file_name(const char *path)
+{
+	return g_str_equal(path, "-") ? "standard input" : path;
+}
+
+static void set_read_error(GError **error, const char *name, const char *reason)
+{
+	g_set_error(error, SLICER_ERROR, 0, "cannot read '%s': %s", name, reason);
+}
+
+struct log_file *log_file_open(const char *path, GError **error)
+{
+	gzFile stream = g_str_equal(path, "-") ? gzdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r")
+					       : gzopen(path, "re");
+
+	if (!stream) {
+		set_read_error(error, log_file_name(path), g_strerror(errno));
+		return NULL;
+	}
+
+	struct log_file *file = g_new0(struct log_file, 1);
+
+	file->stream = stream;
+	file->name = g_strdup(log_file_name(path));
+	return file;
+}
+
+void log_file_close(struct log_file *file)
+{
+	gzclose(file->stream);
+	g_free(file->name);
+	g_free(file);
+}
+
+static bool refill(struct log_file *file, GError **error)
+{
+	file->end -= file->start;
+	memmove(file->buffer, file->buffer + file->start, file->end);
+	file->start = 0;
+
+	int count = gzread(file->stream, file->buffer + file->end, BUFFER_BYTES - file->end);
+	int code = Z_OK;
+
+	if (count > 0) {
+		file->end += count;
+		return true;
+	}
+	file->drained = true;
+	gzerror(file->stream, &code);
+	if (code != Z_OK)
+		set_read_error(error, file->name,
+			       code == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged or cut short");
+	return code == Z_OK;
+}
+
+/* A mark can begin any line, since logs get joined with cat. */
+static void trim(struct log_line *line)
+{
+	size_t mark_bytes = strlen(BYTE_ORDER_MARK);
+
+	while (line->length > 0 && line->text[line->length - 1] == '\r')
+		line->length--;
+	if (line->length >= mark_bytes && memcmp(line->text, BYTE_ORDER_MARK, mark_bytes) == 0) {
+		line->text += mark_bytes;
+		line->length -= mark_bytes;
+	}
+}
+
+bool log_file_read_line(struct log_file *file, struct log_line *line, GError **error)
+{
+	bool overflowed = false;
+	char *newline;
+
+	while (!(newline = memchr(file->buffer + file->start, '\n', file->end - file->start)) &&
+	       !file->drained) {
+		if (file->end - file->start == BUFFER_BYTES) {
+			overflowed = true;
+			file->start = file->end;
+		}
+		if (!refill(file, error))
+			return false;
+	}
+	if (file->start == file->end && !overflowed)
+		return false;
+
+	line->text = file->buffer + file->start;
+	line->length = newline ? (size_t)(newline - line->text) : file->end - file->start;
+	line->number = ++file->lines;
+	file->start += line->length + (newline != NULL);
+	trim(line);
+	line->too_long = overflowed || line->length > LOG_LINE_LIMIT_BYTES;
+	return true;
+}
