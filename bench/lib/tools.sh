@@ -1,0 +1,32 @@
+# shellcheck shell=bash disable=SC2154 # workspace.sh describes the shared variables
+# Checks that the usual tools treat an optimized build as they treat the plain one.
+
+# Stops the server at its breakpoint, and records the stack as gdb and as backtrace() see it.
+tools_record_stacks() {
+	local probe=$SITE/backtrace.so folder=$results/$1
+
+	gcc -D_GNU_SOURCE -shared -fPIC -o "$probe" "$root/bench/backtrace.c"
+	process_serve warm-up "$folder/gdb.log" gdb -nx -batch \
+		-ex "set environment LD_PRELOAD $probe" -ex 'handle SIGPIPE nostop' \
+		-ex 'set print address off' -ex 'set print frame-arguments none' \
+		-ex 'set filename-display basename' -ex "tbreak $server_breakpoint" \
+		-ex run -ex backtrace -ex 'signal SIGURG' --args "$folder/program" >/dev/null
+	sed -n '/^#[0-9]/p' "$folder/gdb.log" >"$folder/gdb-stack"
+	sed -n '/^frame /p' "$folder/gdb.log" >"$folder/libc-stack"
+}
+
+tools_check() {
+	local folder=$results/$1
+
+	tools_record_stacks plain
+	tools_record_stacks "$1"
+	report_same "$1: gdb's backtrace is plain's" {"$results/plain","$folder"}/gdb-stack
+	report_same "$1: backtrace() gives plain's frames" {"$results/plain","$folder"}/libc-stack
+
+	process_start "$folder/stripped.log" "$folder/stripped"
+	server_send warm-up >/dev/null
+	server_send test >"$folder/stripped-responses"
+	process_stop
+	report_same "$1: stripped, it gives plain's responses" \
+		"$results/plain/responses" "$folder/stripped-responses"
+}
