@@ -198,8 +198,8 @@ static size_t decode(const char *in, size_t available, char *out)
 		*out = (char)(g_ascii_xdigit_value(in[2]) * 16 + g_ascii_xdigit_value(in[3]));
 		return 4;
 	}
-	if (*in == '\\' && available >= 2)
-		letter = memchr(letters, in[1], strlen(letters));
+	if (*in == '\\' && available >= 2 && in[1] != '\0')
+		letter = strchr(letters, in[1]);
 	*out = letter ? bytes[letter - letters] : *in;
 	return letter ? 2 : 1;
 }
