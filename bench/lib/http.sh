@@ -42,16 +42,18 @@ http_config() {
 }
 
 http_describe() {
+	declare -f http_send
 	cat "$SITE/plan"
 	http_config train -
 	http_config test -
 }
 
-# http_send PART: prints the responses, less the headers that follow the clock or the connection.
+# http_send PART: prints the responses, less the headers that vary from run to run. Allow is one:
+# Apache lists the methods in the order of a randomly seeded hash table.
 http_send() {
 	http_config "$1" "http://127.0.0.1:$PORT/" |
 		curl --disable --silent --show-error --fail-early --config - |
-		LC_ALL=C sed -E '/^(Date|Expires|Keep-Alive|Connection): .*\r$/d'
+		LC_ALL=C sed -E '/^(Date|Expires|Keep-Alive|Connection|Allow): .*\r$/d'
 }
 
 # http_summarize RESPONSES

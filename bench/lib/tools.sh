@@ -9,7 +9,8 @@ tools_record_stacks() {
 	process_serve warm-up "$folder/gdb.log" gdb -nx -batch \
 		-ex "set environment LD_PRELOAD $probe" -ex 'handle SIGPIPE nostop' \
 		-ex 'set print address off' -ex 'set print frame-arguments none' \
-		-ex 'set filename-display basename' -ex "tbreak $server_breakpoint" \
+		-ex 'set print thread-events off' -ex 'set filename-display basename' \
+		-ex "tbreak $server_breakpoint" \
 		-ex run -ex backtrace -ex 'signal SIGURG' --args "$folder/program" >/dev/null
 	sed -n '/^#[0-9]/p' "$folder/gdb.log" >"$folder/gdb-stack"
 	sed -n '/^frame /p' "$folder/gdb.log" >"$folder/libc-stack"

@@ -29,6 +29,7 @@ workspace_fingerprint() {
 		[[ -z $source_tarball ]] || cat "$source_tarball"
 		echo "$common_cflags"
 		declare -f server_configure
+		cat "$root/bench/pagemeter/pagemeter.c"
 		server_describe
 	} | sha256sum | cut -c1-8
 }
