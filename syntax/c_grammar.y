@@ -35,6 +35,7 @@ struct c_shape {
 #define YYLLOC_DEFAULT(range, parts, count) \
 	((range) = (struct c_range){(count) ? YYRHSLOC(parts, 1).first : YYRHSLOC(parts, 0).end, \
 				    YYRHSLOC(parts, count).end})
+#define START_OF(range) ((struct c_range){(range).first, (range).first})
 #define NOTHING ((struct c_range){0})
 #define STATEMENT(kind, range, head) c_parser_add_statement(parser, C_##kind##_STATEMENT, range, head)
 
@@ -43,6 +44,15 @@ static struct c_shape derive(struct c_shape shape, uint32_t derivation)
 	if (shape.derivation == C_NO_TOKEN)
 		shape.derivation = derivation;
 	return shape;
+}
+
+/* A loop's end shows only in the token after it, which was therefore classified in the wrong scope. */
+static int close_loop_scope(struct c_parser *parser, int look_ahead)
+{
+	c_names_close_scope(&parser->names);
+	if (look_ahead != C_IDENTIFIER && look_ahead != C_TYPEDEF_NAME)
+		return look_ahead;
+	return c_names_classify(&parser->names, parser->next - 1);
 }
 }
 
@@ -60,7 +70,7 @@ static struct c_shape derive(struct c_shape shape, uint32_t derivation)
 
 %type <struct c_shape> declarator untyped_declarator direct_declarator redeclarator
 %type <uint32_t> suffix
-%type <struct c_declaration *> declaration function_definition
+%type <struct c_declaration *> declaration implicit_declaration function_definition
 
 %%
 
@@ -74,14 +84,19 @@ translation_unit
 external_declaration
 	: declaration				{ c_parser_add_item(parser, $1, @$); }
 	| function_definition			{ c_parser_add_item(parser, $1, @$); }
-	| implicit_int other_declarators ';'	{ c_parser_add_item(parser, c_parser_end_declaration(parser), @$); }
-	| implicit_int function_body		{ c_parser_add_item(parser, c_parser_end_declaration(parser), @$); }
+	| implicit_declaration			{ c_parser_add_item(parser, $1, @$); }
 	| directive				{ c_parser_add_item(parser, NULL, @$); }
 	| ';'					{ c_parser_add_item(parser, NULL, @$); }
 	;
 
+/* C89 lets a declaration at file scope go without specifiers. */
+implicit_declaration
+	: implicit_int other_declarators ';'	{ $$ = c_parser_end_declaration(parser); }
+	| implicit_int function_body		{ $$ = c_parser_end_declaration(parser); }
+	;
+
 implicit_int
-	: untyped_declarator			{ c_parser_begin_declaration(parser, (struct c_range){@1.first, @1.first});
+	: untyped_declarator			{ c_parser_begin_declaration(parser, START_OF(@1));
 						  c_parser_declare(parser, $1, @1); }
 	;
 
@@ -232,7 +247,8 @@ suffix
 /* 6.8 Statements. Labels are block items, as in C23, so a long row of them does not nest. */
 
 compound_statement
-	: '{' scope block_items '}'		{ c_names_close_scope(&parser->names); STATEMENT(COMPOUND, @$, NOTHING); }
+	: '{' scope block_items '}'		{ c_names_close_scope(&parser->names);
+						  STATEMENT(COMPOUND, @$, NOTHING); }
 	;
 
 scope
@@ -283,10 +299,7 @@ statement
 	| DO secondary_block WHILE parentheses ';'
 						{ STATEMENT(DO, @$, @4); }
 	| FOR for_clauses secondary_block	{ STATEMENT(LOOP, @$, @2);
-						  c_names_close_scope(&parser->names);
-						  /* The look-ahead was classified inside the loop's scope. */
-						  if (yychar == C_IDENTIFIER || yychar == C_TYPEDEF_NAME)
-							  yychar = c_names_classify(&parser->names, parser->next - 1); }
+						  yychar = close_loop_scope(parser, yychar); }
 	| GOTO expression ';'			{ STATEMENT(GOTO, @$, @2); }
 	| CONTINUE ';'				{ STATEMENT(CONTINUE, @$, NOTHING); }
 	| BREAK ';'				{ STATEMENT(BREAK, @$, NOTHING); }
