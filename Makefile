@@ -47,7 +47,7 @@ $(SUPPORT)/helper: $(BUILD)/driver/programs/helper.o $(BUILD)/libslicer.a
 	$(LINK)
 
 # The hook is loaded into the user's build tools, so it gets no sanitizer and no library.
-$(SUPPORT)/hook.so: driver/programs/hook.c driver/environment.h
+$(SUPPORT)/hook.so: driver/programs/hook.c
 	@mkdir -p $(@D)
 	$(CC) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(LDFLAGS) -shared -fPIC -o $@ $<
 

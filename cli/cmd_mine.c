@@ -1,0 +1,25 @@
+#include "cli/cli.h"
+
+#include "driver/build.h"
+#include "driver/mining.h"
+
+int cmd_mine(void)
+{
+	cli_expect_arguments(cli_parse(NULL, cli_mining_entries), 0, 0);
+
+	OWNED(project) project = project_open(cli.layout);
+	uint32_t page_bytes = cli_page_bytes(project);
+
+	mining_require_traces(project);
+	build_refresh_plain(project);
+
+	g_autoptr(GArray) files = mining_run(project, page_bytes);
+	g_autoptr(GString) summary = g_string_new(NULL);
+	json_t *result = json_object();
+
+	project_commit(project);
+	cli_describe_layout(files, page_bytes, result, summary);
+	g_string_append(summary, "Next: 'slicer build'.\n");
+	cli_report(result, summary);
+	return EXIT_SUCCESS;
+}

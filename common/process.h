@@ -1,0 +1,31 @@
+/* Argument vectors, short-lived subprocesses, and the process tree. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* An array that owns copies of its strings, and whose `pdata` always ends in NULL. */
+GPtrArray *arguments_new(void);
+void arguments_add(GPtrArray *arguments, ...) G_GNUC_NULL_TERMINATED;
+void arguments_add_all(GPtrArray *arguments, const GPtrArray *more);
+GPtrArray *arguments_copy(const GPtrArray *arguments);
+
+/* Runs a command in `folder` (NULL: here) and returns its status as a shell would.
+ * Its stdout and stderr are captured where a pointer is given, and are ours otherwise. */
+int process_run(const GPtrArray *arguments, const char *folder, char **output, char **diagnostics);
+
+/* What a shell would report for a waitpid() status. */
+int process_exit_status(int wait_status);
+
+struct process {
+	pid_t id, parent;
+	char state; /* as in proc(5): R running, S sleeping, Z dead */
+	guint64 cpu_ticks;
+};
+
+/* False if there is no such process. */
+bool process_read(pid_t id, struct process *process);
+bool process_descends_from(pid_t id, pid_t ancestor);
+/* A GArray of struct process: the living children of `ancestor`, their children, and so on. */
+GArray *process_descendants(pid_t ancestor);

@@ -1,0 +1,28 @@
+/* Running the user's build in a fresh copy of the source, with Slicer in the compiler's place. */
+#pragma once
+
+#include "driver/project.h"
+
+struct build_options {
+	bool keeps_sources; /* the traced tree's rewritten C goes to .slicer/sources */
+};
+
+struct build_summary {
+	unsigned object_count, linked_count, function_count;
+	GPtrArray *problems; /* for each file built unchanged: its name and the cause */
+};
+
+/* Replaces a tree, subject to project_commit(). Dies if the build fails or compiles no C. */
+struct build_summary build_run(struct project *project, enum tree tree, const struct build_options *options);
+
+/* Whether a tree was built whole, with the project's settings. */
+bool build_is_ready(const struct project *project, enum tree tree);
+
+/* Builds the plain tree unless it is ready and the source has not changed since. */
+void build_refresh_plain(struct project *project);
+
+/* Dies unless the tree's build linked the file `name`. */
+void build_require_link(const struct project *project, enum tree tree, const char *name);
+
+/* Where the traced tree's programs look for the collector. */
+char *build_channel(const struct project *project);

@@ -1,0 +1,29 @@
+/* What the stand-in compiler needs to know about the build that called it. */
+#pragma once
+
+#include "common/trace.h"
+
+enum tree { TREE_PLAIN, TREE_TRACED, TREE_OPTIMIZED, TREES };
+
+extern const char *const tree_names[TREES];
+
+/* The strings are interned. Paths are as the build sees them. */
+struct build_settings {
+	const char *state;   /* .slicer */
+	const char *root;    /* of the copy being built */
+	const char *source;  /* the same as `root` when the copy is mounted over the source */
+	const char *channel; /* where traced programs find the collector */
+	enum tree tree;
+	enum grain grain;
+	bool keeps_sources;
+};
+
+/* `folder` is the one that the hook is loaded from. */
+void build_settings_save(const struct build_settings *settings, const char *folder);
+struct build_settings build_settings_load(const char *folder);
+
+/* How records name `path`: from the tree's root, or absolutely if it lies outside. */
+char *build_settings_name(const struct build_settings *settings, const char *path);
+
+/* The path of a file that is installed with Slicer. */
+char *support_path(const char *name);

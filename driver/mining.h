@@ -1,0 +1,26 @@
+/* From the stored traces and the plain tree's units to a plan for each linked file. */
+#pragma once
+
+#include "driver/project.h"
+#include "miner/predict.h"
+
+struct file_summary {
+	const char *file; /* interned */
+	uint32_t unit_counts[TIERS];
+	uint32_t group_count;
+	uint64_t padding_bytes;
+	struct prediction prediction; /* faults are scaled up to the whole of the training traffic */
+};
+
+/* Dies unless there is training to mine. */
+void mining_require_traces(const struct project *project);
+
+/* Stores the layout and writes the plans. Returns a GArray of struct file_summary, the file with the most
+ * serving code first. The plain tree must be ready. */
+GArray *mining_run(struct project *project, uint32_t page_bytes);
+
+/* Mines unless the plans come from the present traces and plain tree, for this page size. */
+GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes);
+
+/* The page size of the last layout, or this machine's. */
+uint32_t mining_default_page_bytes(const struct project *project);

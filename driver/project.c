@@ -1,0 +1,167 @@
+#include "driver/project.h"
+
+#include "common/diag.h"
+#include "common/files.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define STATE_FOLDER ".slicer"
+
+char *project_path(const struct project *project, const char *first, ...)
+{
+	va_list more;
+
+	va_start(more, first);
+	g_autofree char *relative = g_build_filename_valist(first, &more);
+
+	va_end(more);
+	return g_build_filename(project->state, relative, NULL);
+}
+
+/* While a tree is being replaced, .slicer/replaced/TREE holds its old files and records. */
+static void move_tree(const struct project *project, enum tree tree, bool is_returning)
+{
+	const char *name = tree_names[tree];
+	g_autofree char *files = project_path(project, name, NULL);
+	g_autofree char *records = project_path(project, "records", name, NULL);
+	g_autofree char *old_files = project_path(project, "replaced", name, "files", NULL);
+	g_autofree char *old_records = project_path(project, "replaced", name, "records", NULL);
+	const char *moves[][2] = {{records, old_records}, {files, old_files}};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
+		const char *from = moves[i][is_returning], *to = moves[i][!is_returning];
+
+		if (!path_exists(from))
+			continue;
+		path_remove(to);
+		path_rename(from, to);
+	}
+}
+
+void project_replace_tree(struct project *project, enum tree tree)
+{
+	g_autofree char *aside = project_path(project, "replaced", tree_names[tree], NULL);
+	g_autofree char *files = project_path(project, tree_names[tree], NULL);
+	g_autofree char *records = project_path(project, "records", tree_names[tree], NULL);
+
+	if (!path_exists(aside)) {
+		folder_make(aside);
+		move_tree(project, tree, false);
+	}
+	path_remove(files);
+	path_remove(records);
+	folder_make(records);
+}
+
+static void forget_replaced_trees(const struct project *project)
+{
+	g_autofree char *replaced = project_path(project, "replaced", NULL);
+	g_autofree char *trash = project_path(project, "trash", NULL);
+
+	path_remove(trash);
+	if (path_exists(replaced))
+		path_rename(replaced, trash);
+	path_remove(trash);
+}
+
+static void restore_replaced_trees(const struct project *project)
+{
+	for (enum tree tree = 0; tree < TREES; tree++)
+		move_tree(project, tree, true);
+	forget_replaced_trees(project);
+}
+
+static struct project *open_project;
+
+static void restore_at_exit(void)
+{
+	if (open_project)
+		restore_replaced_trees(open_project);
+}
+
+static struct project *project_new(const char *layout, struct store *store)
+{
+	struct project *project = g_new0(struct project, 1);
+
+	folder_make(STATE_FOLDER);
+	project->state = realpath(STATE_FOLDER, NULL);
+	project->layout = g_strdup(layout);
+	project->store = store;
+	project->lock = open(STATE_FOLDER "/lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+	if (project->lock < 0 || flock(project->lock, LOCK_EX | LOCK_NB) != 0)
+		die("cannot lock '" STATE_FOLDER "': %s",
+		    errno == EWOULDBLOCK ? "another slicer command is running here" : g_strerror(errno));
+	/* An earlier command may have been killed. */
+	restore_replaced_trees(project);
+	open_project = project;
+	atexit(restore_at_exit);
+	return project;
+}
+
+struct project *project_open(const char *layout)
+{
+	if (!store_exists(layout))
+		die("there is no '%s' here; run 'slicer instrument SRC' first", layout);
+
+	struct project *project = project_new(layout, store_open(layout));
+	g_autofree char *grain = store_get_setting(project->store, "grain");
+
+	project->source = store_get_setting(project->store, "source");
+	project->command = store_get_setting(project->store, "command");
+	project->grain = g_strcmp0(grain, grain_names[GRAIN_BLOCK]) == 0 ? GRAIN_BLOCK : GRAIN_FUNCTION;
+	if (!project->source || !project->command)
+		die("'%s' names no source; run 'slicer instrument SRC' first", layout);
+	return project;
+}
+
+struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain)
+{
+	char *absolute = realpath(source, NULL);
+	g_autofree char *layout_folder = g_path_get_dirname(layout);
+
+	if (!absolute)
+		die("cannot read the source '%s': %s", source, g_strerror(errno));
+	if (!g_file_test(absolute, G_FILE_TEST_IS_DIR))
+		die("the source '%s' is not a folder; name the folder that the build runs in", source);
+	if (access(layout_folder, W_OK) != 0)
+		die("cannot write '%s': %s", layout, g_strerror(errno));
+
+	struct project *project = project_new(layout, store_exists(layout) ? store_open(layout) : NULL);
+
+	if (path_below(absolute, project->state))
+		die("the source '%s' lies inside " STATE_FOLDER ", which Slicer rewrites", source);
+	project->source = absolute;
+	project->command = g_strdup(command);
+	project->grain = grain;
+	return project;
+}
+
+void project_commit(struct project *project)
+{
+	if (!project->store)
+		project->store = store_open(project->layout);
+	store_set_setting(project->store, "source", project->source);
+	store_set_setting(project->store, "command", project->command);
+	store_set_setting(project->store, "grain", grain_names[project->grain]);
+	store_commit(project->store);
+	forget_replaced_trees(project);
+}
+
+void project_free(struct project *project)
+{
+	restore_replaced_trees(project);
+	open_project = NULL;
+	if (project->store)
+		store_free(project->store);
+	close(project->lock);
+	g_free(project->state);
+	g_free(project->layout);
+	g_free(project->source);
+	g_free(project->command);
+	g_free(project);
+}

@@ -1,0 +1,31 @@
+/* The state of one optimized program: layout.db, and the folder .slicer with its three built trees. */
+#pragma once
+
+#include "driver/build_settings.h"
+
+struct project {
+	char *state;  /* the absolute path of .slicer */
+	char *layout; /* the database's path, as the user gave it */
+	struct store *store;
+	int lock;
+
+	/* What `slicer instrument` was given. */
+	char *source; /* absolute */
+	char *command;
+	enum grain grain;
+};
+
+/* Locks the state and opens the database. Dies, naming the missing step, before `slicer instrument`. */
+struct project *project_open(const char *layout);
+/* The same for `slicer instrument`. The database is checked, but not made until project_commit(). */
+struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain);
+/* Makes the command's work permanent: the trees that it built and its changes to the database. */
+void project_commit(struct project *project);
+void project_free(struct project *project);
+DEFINE_OWNED(project)
+
+/* A path within .slicer. */
+char *project_path(const struct project *project, const char *first, ...) G_GNUC_NULL_TERMINATED;
+
+/* Sets a tree and its records aside, to come back unless project_commit() follows. */
+void project_replace_tree(struct project *project, enum tree tree);

@@ -1,0 +1,226 @@
+#include "driver/records.h"
+
+#include "common/bytes.h"
+#include "common/each.h"
+#include "common/files.h"
+
+#include <inttypes.h>
+
+/* Names are byte strings ("ay") because paths and symbols need not be UTF-8. */
+#define UNITS_TYPE "a(ayayayayaytuuu)"
+#define UNIT_FORMAT "(^&ay^&ay^&ay^&ay^&aytuuu)"
+#define FUNCTIONS_TYPE "a(ayaytu)"
+#define FUNCTION_FORMAT "(^ay^aytu)"
+#define OBJECT_TYPE "(ayayaybt" UNITS_TYPE FUNCTIONS_TYPE ")"
+#define OBJECT_FORMAT "(^&ay^&ay^&aybt@" UNITS_TYPE "@" FUNCTIONS_TYPE ")"
+#define SYMBOLS_TYPE "a(ayayt)"
+#define SYMBOL_FORMAT "(^&ay^&ayt)"
+#define PLAN_TYPE "(u" UNITS_TYPE ")"
+#define PLAN_FORMAT "(u@" UNITS_TYPE ")"
+
+#define INTERN(field) ((field) = g_intern_string(field))
+
+static char *record_folder(const char *state, enum tree tree, const char *kind)
+{
+	return g_build_filename(state, "records", tree_names[tree], kind, NULL);
+}
+
+static char *record_path(const char *state, enum tree tree, const char *kind, uint64_t id)
+{
+	g_autofree char *folder = record_folder(state, tree, kind);
+
+	return g_strdup_printf("%s/%016" PRIx64, folder, id);
+}
+
+static GPtrArray *record_paths(const char *state, enum tree tree, const char *kind)
+{
+	g_autofree char *folder = record_folder(state, tree, kind);
+
+	return folder_list(folder);
+}
+
+static GVariant *units_pack(const GPtrArray *units)
+{
+	GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(UNITS_TYPE));
+
+	FOR_EACH_POINTER (struct unit, unit, units)
+		g_variant_builder_add(&list, UNIT_FORMAT, unit->object, unit->symbol, unit->section, unit->names,
+				      unit->references, unit->size_bytes, unit->align_bytes, unit->tier, unit->group);
+	return g_variant_builder_end(&list);
+}
+
+static void units_unpack(GVariant *list, GPtrArray *units)
+{
+	for (size_t i = 0; i < g_variant_n_children(list); i++) {
+		struct unit *unit = g_new0(struct unit, 1);
+
+		g_variant_get_child(list, i, UNIT_FORMAT, &unit->object, &unit->symbol, &unit->section, &unit->names,
+				    &unit->references, &unit->size_bytes, &unit->align_bytes, &unit->tier, &unit->group);
+		INTERN(unit->object), INTERN(unit->symbol), INTERN(unit->section);
+		INTERN(unit->names), INTERN(unit->references);
+		g_ptr_array_add(units, unit);
+	}
+}
+
+struct object_record *object_record_new(const char *name, const char *source)
+{
+	struct object_record *record = g_new(struct object_record, 1);
+
+	*record = (struct object_record){
+		.name = g_intern_string(name),
+		.source = g_intern_string(source),
+		.problem = "",
+		.units = units_new(),
+		.functions = traced_functions_new(),
+		.id = hash_text(0, name),
+	};
+	return record;
+}
+
+void object_record_free(struct object_record *record)
+{
+	g_ptr_array_unref(record->units);
+	g_array_unref(record->functions);
+	g_free(record);
+}
+
+GVariant *object_record_pack(const struct object_record *record)
+{
+	GVariantBuilder functions = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FUNCTIONS_TYPE));
+
+	FOR_EACH (struct traced_function, function, record->functions)
+		g_variant_builder_add(&functions, FUNCTION_FORMAT, function->symbol, function->callees, function->shape,
+				      function->site_count);
+	return g_variant_new(OBJECT_FORMAT, record->name, record->source, record->problem, record->is_lto, record->id,
+			     units_pack(record->units), g_variant_builder_end(&functions));
+}
+
+struct object_record *object_record_unpack(GVariant *value)
+{
+	struct object_record *record = object_record_new("", "");
+	g_autoptr(GVariant) units = NULL;
+	g_autoptr(GVariant) functions = NULL;
+	gboolean is_lto = FALSE;
+
+	g_variant_get(value, OBJECT_FORMAT, &record->name, &record->source, &record->problem, &is_lto, &record->id,
+		      &units, &functions);
+	INTERN(record->name), INTERN(record->source), INTERN(record->problem);
+	record->is_lto = is_lto;
+	units_unpack(units, record->units);
+	for (size_t i = 0; i < g_variant_n_children(functions); i++) {
+		struct traced_function function;
+
+		g_variant_get_child(functions, i, FUNCTION_FORMAT, &function.symbol, &function.callees, &function.shape,
+				    &function.site_count);
+		g_array_append_val(record->functions, function);
+	}
+	return record;
+}
+
+void object_record_save(const struct object_record *record, const char *state, enum tree tree)
+{
+	g_autofree char *path = record_path(state, tree, "objects", record->id);
+
+	file_write_variant(path, object_record_pack(record));
+}
+
+static struct object_record *object_record_read(const char *path)
+{
+	g_autoptr(GVariant) value = file_read_variant(path, OBJECT_TYPE);
+
+	return value ? object_record_unpack(value) : NULL;
+}
+
+struct object_record *object_record_load(const char *state, enum tree tree, uint64_t id)
+{
+	g_autofree char *path = record_path(state, tree, "objects", id);
+
+	return object_record_read(path);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp((*(struct object_record *const *)a)->name, (*(struct object_record *const *)b)->name);
+}
+
+GPtrArray *object_records_load(const char *state, enum tree tree)
+{
+	GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)object_record_free);
+	g_autoptr(GPtrArray) paths = record_paths(state, tree, "objects");
+
+	FOR_EACH_POINTER (char, path, paths)
+		g_ptr_array_add(records, object_record_read(path));
+	g_ptr_array_sort(records, compare_names);
+	return records;
+}
+
+unsigned object_records_count(const char *state, enum tree tree)
+{
+	g_autoptr(GPtrArray) paths = record_paths(state, tree, "objects");
+
+	return paths->len;
+}
+
+void link_record_save(const struct object *file, const char *state, enum tree tree, const char *name)
+{
+	g_autofree char *path = record_path(state, tree, "links", hash_text(0, name));
+	GVariantBuilder symbols = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SYMBOLS_TYPE));
+
+	FOR_EACH (struct object_symbol, symbol, file->symbols)
+		g_variant_builder_add(&symbols, SYMBOL_FORMAT, symbol->name, symbol->source, symbol->address);
+	file_write_variant(path, g_variant_builder_end(&symbols));
+}
+
+struct object *link_record_load(const char *state, enum tree tree, const char *name)
+{
+	g_autofree char *path = record_path(state, tree, "links", hash_text(0, name));
+	g_autoptr(GVariant) symbols = file_read_variant(path, SYMBOLS_TYPE);
+	struct object *file = symbols ? object_new() : NULL;
+
+	for (size_t i = 0; symbols && i < g_variant_n_children(symbols); i++) {
+		struct object_symbol symbol;
+
+		g_variant_get_child(symbols, i, SYMBOL_FORMAT, &symbol.name, &symbol.source, &symbol.address);
+		INTERN(symbol.name), INTERN(symbol.source);
+		g_array_append_val(file->symbols, symbol);
+	}
+	return file;
+}
+
+unsigned link_records_count(const char *state, enum tree tree)
+{
+	g_autoptr(GPtrArray) paths = record_paths(state, tree, "links");
+
+	return paths->len;
+}
+
+/* Plans are made from the plain tree's units, so they are kept and dropped with its records. */
+void plan_save(const GPtrArray *order, uint32_t page_bytes, const char *state, const char *name)
+{
+	g_autofree char *path = record_path(state, TREE_PLAIN, "plans", hash_text(0, name));
+
+	file_write_variant(path, g_variant_new(PLAN_FORMAT, page_bytes, units_pack(order)));
+}
+
+GPtrArray *plan_load(uint32_t *page_bytes, const char *state, const char *name)
+{
+	g_autofree char *path = record_path(state, TREE_PLAIN, "plans", hash_text(0, name));
+	g_autoptr(GVariant) plan = file_read_variant(path, PLAN_TYPE);
+	g_autoptr(GVariant) units = NULL;
+
+	if (!plan)
+		return NULL;
+
+	GPtrArray *order = units_new();
+
+	g_variant_get(plan, PLAN_FORMAT, page_bytes, &units);
+	units_unpack(units, order);
+	return order;
+}
+
+void plans_remove(const char *state)
+{
+	g_autofree char *folder = record_folder(state, TREE_PLAIN, "plans");
+
+	path_remove(folder);
+}

@@ -1,0 +1,42 @@
+/* What the stand-in compiler and the slicer command tell each other, as files under .slicer/records/TREE.
+ * A build's jobs run in parallel, so each fact has a file of its own. All strings are interned. */
+#pragma once
+
+#include "common/unit.h"
+#include "driver/build_settings.h"
+#include "object/object.h"
+
+/* One compiled C file. */
+struct object_record {
+	const char *name;    /* of the object file; see build_settings_name() */
+	const char *source;  /* the C file's name, as its symbol table gives it */
+	const char *problem; /* why it was built unchanged, or "" */
+	bool is_lto;	     /* its code is generated at link time */
+	GPtrArray *units;
+	GArray *functions; /* struct traced_function */
+	uint64_t id;	   /* a traced object's, for the runtime; else the hash of its name */
+};
+
+struct object_record *object_record_new(const char *name, const char *source);
+void object_record_free(struct object_record *record);
+DEFINE_OWNED(object_record)
+
+GVariant *object_record_pack(const struct object_record *record);
+struct object_record *object_record_unpack(GVariant *value);
+
+void object_record_save(const struct object_record *record, const char *state, enum tree tree);
+/* NULL if there is none. */
+struct object_record *object_record_load(const char *state, enum tree tree, uint64_t id);
+/* Every one, sorted by name, in an array that owns them. */
+GPtrArray *object_records_load(const char *state, enum tree tree);
+unsigned object_records_count(const char *state, enum tree tree);
+
+/* The code symbols of a linked file. Loading gives NULL if the build linked no such file. */
+void link_record_save(const struct object *file, const char *state, enum tree tree, const char *name);
+struct object *link_record_load(const char *state, enum tree tree, const char *name);
+unsigned link_records_count(const char *state, enum tree tree);
+
+/* The order of a linked file's units, from the miner. Loading gives NULL for a file that has none. */
+void plan_save(const GPtrArray *order, uint32_t page_bytes, const char *state, const char *name);
+GPtrArray *plan_load(uint32_t *page_bytes, const char *state, const char *name);
+void plans_remove(const char *state);

@@ -1,0 +1,90 @@
+#include "driver/stand_in.h"
+
+#include "common/diag.h"
+#include "common/each.h"
+#include "common/files.h"
+#include "common/process.h"
+#include "driver/compile.h"
+#include "driver/link.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Compiles each C source on its own. A link's sources are replaced by their objects, and any other's by
+ * nothing. Returns the worst exit status. */
+static int compile_sources(const struct toolchain *toolchain, GArray *rest)
+{
+	const struct command *command = toolchain->command;
+	int worst = 0;
+
+	FOR_EACH (struct argument, argument, command->arguments) {
+		if (argument->role != ROLE_C_SOURCE) {
+			g_array_append_val(rest, *argument);
+			continue;
+		}
+		g_autofree char *base = g_path_get_basename(argument->text);
+		g_autofree char *default_object = path_with_extension(base, ".o");
+		const char *output = command->output ? command->output : default_object;
+		g_autofree char *object = command->action == ACTION_LINK ? scratch_path(".o") : g_strdup(output);
+		g_autofree char *name = build_settings_name(toolchain->settings, output);
+
+		if (command->action == ACTION_LINK) {
+			/* Such an object has no lasting path, so it is named as an archive's member would be. */
+			g_autofree char *program = g_steal_pointer(&name);
+			g_autofree char *source = build_settings_name(toolchain->settings, argument->text);
+			struct argument replacement[] = {{ROLE_STAGE, "-x", "none", NULL},
+							 {ROLE_INPUT, g_intern_string(object), NULL, "none"},
+							 {ROLE_STAGE, "-x", argument->language, NULL}};
+
+			name = g_strdup_printf("%s(%s)", program, source);
+			if (g_str_equal(argument->language, "none"))
+				g_array_append_val(rest, replacement[1]);
+			else
+				g_array_append_vals(rest, replacement, G_N_ELEMENTS(replacement));
+		}
+
+		int status = compile_run(toolchain, &(struct compile_request){argument->text, object, name, output});
+
+		worst = MAX(worst, status);
+	}
+	return worst;
+}
+
+static bool has_role(const struct command *command, enum role role)
+{
+	FOR_EACH (struct argument, argument, command->arguments)
+		if (argument->role == role)
+			return true;
+	return false;
+}
+
+static int stand_in(const struct build_settings *settings, const struct command *command)
+{
+	struct toolchain toolchain = toolchain_identify(settings, command);
+	g_autoptr(GArray) rest_arguments = g_array_new(FALSE, FALSE, sizeof(struct argument));
+	int status = compile_sources(&toolchain, rest_arguments);
+	struct command rest = {command->compiler, rest_arguments, command->action, command->output};
+
+	toolchain.command = &rest;
+	if (status != 0 || !(command->action == ACTION_LINK || has_role(&rest, ROLE_INPUT)))
+		return status;
+	if (command->action == ACTION_LINK)
+		return link_run(&toolchain);
+
+	g_autoptr(GPtrArray) arguments = toolchain_select(&toolchain, ROLES_ALL);
+
+	return toolchain_run(arguments, NULL);
+}
+
+int stand_in_main(const char *folder, char **words)
+{
+	OWNED(command) command = command_parse(words);
+
+	if (command->action == ACTION_LINK || (command->action == ACTION_COMPILE && has_role(command, ROLE_C_SOURCE))) {
+		struct build_settings settings = build_settings_load(folder);
+
+		return stand_in(&settings, command);
+	}
+	execv(words[0], words);
+	die("cannot run '%s': %s", words[0], g_strerror(errno));
+}

@@ -1,0 +1,127 @@
+#include "driver/supervisor.h"
+
+#include "common/diag.h"
+#include "common/each.h"
+#include "common/process.h"
+#include "driver/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { GRACE_US = 10 * G_USEC_PER_SEC, STOP_POLL_US = 5000, NOT_FOUND_STATUS = 127, SANDBOX_ARGUMENTS = 5 };
+
+static void add_to_variable(const char *name, const char *value)
+{
+	const char *old = g_getenv(name);
+	g_autofree char *joined = old && *old ? g_strconcat(old, ":", value, NULL) : g_strdup(value);
+
+	g_setenv(name, joined, TRUE);
+}
+
+static pid_t start(const struct sandbox *sandbox, char **command, const sigset_t *signal_mask)
+{
+	pid_t child = fork();
+
+	if (child < 0)
+		die("cannot start '%s': %s", command[0], g_strerror(errno));
+	if (child > 0)
+		return child;
+	/* Servers signal their whole process group when they stop. */
+	setsid();
+	sigprocmask(SIG_SETMASK, signal_mask, NULL);
+	signal(SIGPIPE, SIG_DFL);
+	sandbox_enter(sandbox);
+	if (sandbox->is_build) {
+		g_autofree char *hook = g_build_filename(sandbox->scratch, "hook.so", NULL);
+
+		add_to_variable("LD_PRELOAD", hook);
+		/* A sanitized program that the build runs would refuse to load behind the hook. */
+		add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+	}
+	execvp(command[0], command);
+	warn("cannot run '%s': %s", command[0], g_strerror(errno));
+	_exit(NOT_FOUND_STATUS);
+}
+
+/* Collects dead children, and tells whether any child is left. */
+static bool reap(pid_t command)
+{
+	for (;;) {
+		int status = 0;
+		pid_t child = waitpid(-1, &status, WNOHANG);
+
+		if (child <= 0)
+			return child == 0;
+		if (child == command)
+			send(SUPERVISOR_SOCKET, &(guint8){(guint8)process_exit_status(status)}, 1, MSG_NOSIGNAL);
+	}
+}
+
+static void wait_for_order_to_stop(pid_t command, const sigset_t *signals)
+{
+	struct pollfd sources[] = {{.fd = SUPERVISOR_SOCKET, .events = POLLIN},
+				   {.fd = signalfd(-1, signals, SFD_CLOEXEC), .events = POLLIN}};
+	struct signalfd_siginfo received = {.ssi_signo = SIGCHLD};
+
+	while (received.ssi_signo == SIGCHLD && !sources[0].revents) {
+		reap(command);
+		if (poll(sources, G_N_ELEMENTS(sources), -1) > 0 && sources[1].revents &&
+		    read(sources[1].fd, &received, sizeof received) < 0)
+			return;
+	}
+}
+
+/* Only direct children are signalled: their ids cannot be reused before they are reaped, and a server gets
+ * to stop its own workers. Whatever outlives its parent becomes a direct child in turn. */
+static void stop_everything(pid_t command)
+{
+	g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
+	gint64 deadline_us = g_get_monotonic_time() + GRACE_US;
+
+	while (reap(command)) {
+		g_autoptr(GArray) processes = process_descendants(getpid());
+
+		FOR_EACH (struct process, process, processes) {
+			if (process->parent != getpid())
+				continue;
+			if (g_get_monotonic_time() > deadline_us)
+				kill(process->id, SIGKILL);
+			else if (g_hash_table_add(asked, GINT_TO_POINTER(process->id)))
+				kill(process->id, SIGTERM);
+		}
+		g_usleep(STOP_POLL_US);
+	}
+}
+
+int supervisor_main(char **arguments)
+{
+	g_assert(g_strv_length(arguments) > SANDBOX_ARGUMENTS);
+
+	const char *flags = arguments[SANDBOX_ARGUMENTS - 1];
+	struct sandbox sandbox = {arguments[0], arguments[1], arguments[2], arguments[3],
+				  strchr(flags, 'm') != NULL, strchr(flags, 'b') != NULL};
+	sigset_t signals, old_signals;
+
+	/* A signal to Slicer's process group must leave this process to clean up. */
+	setsid();
+	prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+	fcntl(SUPERVISOR_SOCKET, F_SETFD, FD_CLOEXEC);
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGTERM);
+	sigprocmask(SIG_BLOCK, &signals, &old_signals);
+
+	pid_t command = start(&sandbox, arguments + SANDBOX_ARGUMENTS, &old_signals);
+
+	wait_for_order_to_stop(command, &signals);
+	stop_everything(command);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,103 @@
+#include "miner/program.h"
+
+#include "common/each.h"
+
+#include <string.h>
+
+static void index_unit(struct program *program, uint32_t index)
+{
+	const struct unit *unit = program->units->pdata[index];
+	g_auto(GStrv) names = g_strsplit(unit->names, " ", 0);
+
+	for (char **name = names; *name; name++) {
+		GArray *indexes = (GArray *)program_find(program, *name);
+
+		if (!indexes) {
+			indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+			g_hash_table_insert(program->units_by_stem, g_strndup(*name, strcspn(*name, ".")), indexes);
+		}
+		if (!indexes->len || g_array_index(indexes, uint32_t, indexes->len - 1) != index)
+			g_array_append_val(indexes, index);
+	}
+}
+
+struct program *program_new(const char *file, GPtrArray *units)
+{
+	struct program *program = g_new(struct program, 1);
+
+	*program = (struct program){
+		.file = g_intern_string(file),
+		.units = units,
+		.bursts = bursts_new(),
+		.units_by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+		.traced_objects = g_hash_table_new(NULL, NULL),
+		.touches = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+	};
+	for (uint32_t i = 0; i < units->len; i++)
+		index_unit(program, i);
+	return program;
+}
+
+void program_free(struct program *program)
+{
+	g_ptr_array_unref(program->units);
+	g_ptr_array_unref(program->bursts);
+	g_hash_table_unref(program->units_by_stem);
+	g_hash_table_unref(program->traced_objects);
+	g_array_unref(program->touches);
+	g_free(program);
+}
+
+struct program *programs_find(const GPtrArray *programs, const char *file)
+{
+	FOR_EACH_POINTER (struct program, program, programs)
+		if (program->file == file)
+			return program;
+	return NULL;
+}
+
+const GArray *program_find(const struct program *program, const char *name)
+{
+	g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+
+	return g_hash_table_lookup(program->units_by_stem, stem);
+}
+
+bool words_include(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = words; length && (at = strstr(at, word)); at += length)
+		if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+			return true;
+	return false;
+}
+
+struct unit *program_resolve(const struct program *program, const struct unit *user, const char *name)
+{
+	const GArray *indexes = program_find(program, name);
+	struct unit *any = NULL, *traced = NULL;
+	unsigned count = 0, traced_count = 0;
+
+	if (!indexes)
+		return NULL;
+	FOR_EACH (uint32_t, index, indexes) {
+		struct unit *unit = program->units->pdata[*index];
+
+		if (!words_include(unit->names, name))
+			continue;
+		if (unit->object == user->object)
+			return unit;
+		any = unit, count++;
+		if (g_hash_table_contains(program->traced_objects, unit->object))
+			traced = unit, traced_count++;
+	}
+	return count == 1 ? any : traced_count == 1 ? traced : NULL;
+}
+
+void program_end_burst(struct program *program, enum phase phase)
+{
+	if (phase == PHASE_SERVING && program->touches->len)
+		g_ptr_array_add(program->bursts, burst_new(phase, program->touches));
+	g_array_set_size(program->touches, 0);
+}

@@ -1,0 +1,50 @@
+/* One linked file as the miner sees it: its units, and the order in which control came to them. */
+#pragma once
+
+#include "common/trace.h"
+#include "common/unit.h"
+
+struct program {
+	const char *file;  /* interned */
+	GPtrArray *units;  /* owned */
+	GPtrArray *bursts; /* of serving; event N stands for unit N - 1, and no event repeats the one before */
+
+	GHashTable *units_by_stem; /* see program_find() */
+	GHashTable *traced_objects;
+	GArray *touches; /* of the burst being read */
+	uint32_t touched_count;
+};
+
+/* Takes over `units`, which may include some from objects that only seem to be in the file. */
+struct program *program_new(const char *file, GPtrArray *units);
+void program_free(struct program *program);
+
+/* The program of an interned file name, or NULL. */
+struct program *programs_find(const GPtrArray *programs, const char *file);
+
+/* The indexes (uint32_t) of the units that have a name with this stem, or NULL. The stem of "f.part.0" is "f". */
+const GArray *program_find(const struct program *program, const char *name);
+
+/* The unit that `name` means in the code of `user`, or NULL if it is outside the file or unclear. */
+struct unit *program_resolve(const struct program *program, const struct unit *user, const char *name);
+
+/* Whether the space-separated `words` include `word`. */
+bool words_include(const char *words, const char *word);
+
+/* Records that control came to a unit, within the burst being read. */
+static inline void program_touch(struct program *program, uint32_t index, enum phase phase)
+{
+	GArray *touches = program->touches;
+	struct unit *unit = program->units->pdata[index];
+	uint32_t event = index + 1;
+
+	if (touches->len && g_array_index(touches, uint32_t, touches->len - 1) == event)
+		return;
+	if (!unit->first_touch)
+		unit->first_touch = ++program->touched_count;
+	unit->phases |= 1U << phase;
+	unit->touches += phase == PHASE_SERVING;
+	g_array_append_val(touches, event);
+}
+
+void program_end_burst(struct program *program, enum phase phase);

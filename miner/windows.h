@@ -1,0 +1,35 @@
+/* Samples windows of the serving traces. A call graph misses code that runs together without calling each
+ * other; a window, the set of units that one stretch of a trace touches, sees it.
+ *
+ * A memory of N pages faults about N times in each stretch that touches N pages, so the fewer pages a
+ * window spans, the longer such a stretch lasts. Windows are cut at several footprints, from a small share
+ * of the serving code to most of it, because the layout must suit any size of memory or cache. */
+#pragma once
+
+#include "miner/program.h"
+
+/* Bit W of a signature tells whether a unit is in window W. */
+enum { FOOTPRINTS = 6, FOOTPRINT_WORDS = 16, SIGNATURE_WORDS = FOOTPRINTS * FOOTPRINT_WORDS };
+
+struct signature {
+	uint64_t words[SIGNATURE_WORDS];
+};
+
+/* A serving unit, as the grouping sees it. */
+struct item {
+	struct unit *unit;
+	uint32_t size_bytes; /* of a page that it takes up, alignment included */
+	bool is_large;	     /* it runs on into pages of its own, so it must end its group */
+	uint32_t page;
+	struct signature signature;
+};
+
+/* The units that are in at least one window, as a GArray of struct item. Takes one pass over the traces. */
+GArray *windows_sample(const struct program *program, uint32_t page_bytes);
+
+/* Builds a second copy of a bit-counting loop for processors that have an instruction for it. */
+#ifdef __x86_64__
+#define COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
+#else
+#define COUNTS_BITS
+#endif

@@ -1,0 +1,136 @@
+#include "splitter/sections.h"
+
+#include "common/bytes.h"
+#include "common/each.h"
+
+#include <inttypes.h>
+
+/* Linkers gather these kinds of code by their prefix. The first match counts. */
+static const char *const prefixes[] = {".text.unlikely.", ".text.startup.", ".text.exit.", ".text.hot.", ".text."};
+
+static bool is_local_label(struct asm_text name)
+{
+	return asm_text_starts(name, ".L") || g_ascii_isdigit(name.start[0]);
+}
+
+/* Words, separated by spaces, each once. */
+struct word_list {
+	GString *text;
+	GHashTable *seen;
+};
+
+static void word_list_add(struct word_list *list, struct asm_text word)
+{
+	char *copy = asm_text_copy(word);
+
+	if (!g_hash_table_add(list->seen, copy))
+		return;
+	if (list->text->len)
+		g_string_append_c(list->text, ' ');
+	g_string_append(list->text, copy);
+}
+
+static struct word_list word_list_begin(void)
+{
+	return (struct word_list){g_string_new(NULL), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+static const char *word_list_end(struct word_list *list)
+{
+	const char *text = g_intern_string(list->text->str);
+
+	g_string_free(list->text, TRUE);
+	g_hash_table_unref(list->seen);
+	return text;
+}
+
+/* The prefix that the compiler gave a section made for `symbol`, or NULL if it was not made for it. */
+static const char *find_prefix(const struct asm_section *section, const char *symbol)
+{
+	size_t stem = strcspn(symbol, ".");
+
+	for (size_t i = 0; !section->is_tied && i < G_N_ELEMENTS(prefixes); i++)
+		if (g_str_has_prefix(section->name, prefixes[i]) &&
+		    strncmp(section->name + strlen(prefixes[i]), symbol, stem) == 0)
+			return prefixes[i];
+	return NULL;
+}
+
+static struct unit *unit_describe(const struct asm_file *file, const struct asm_section *section, const char *object)
+{
+	if (!g_str_has_prefix(section->name, ".text."))
+		return NULL;
+
+	struct word_list names = word_list_begin(), references = word_list_begin();
+
+	FOR_EACH (uint32_t, index, section->statements) {
+		const struct asm_statement *statement = asm_statement_at(file, *index);
+		struct asm_text operands = asm_operands(file, statement), symbol;
+
+		if (statement->kind == ASM_LABEL && !is_local_label(asm_name(file, statement)))
+			word_list_add(&names, asm_name(file, statement));
+		while (statement->kind == ASM_INSTRUCTION && asm_next_symbol(&operands, &symbol))
+			if (!is_local_label(symbol))
+				word_list_add(&references, symbol);
+	}
+
+	struct unit unit = {.object = g_intern_string(object),
+			    .names = word_list_end(&names),
+			    .references = word_list_end(&references)};
+	g_autofree char *symbol = g_strndup(unit.names, strcspn(unit.names, " "));
+	const char *prefix = *symbol ? find_prefix(section, symbol) : NULL;
+
+	if (!prefix)
+		return NULL;
+
+	/* A hash keeps the user's names out of linker scripts. */
+	g_autofree char *name = g_strdup_printf("%s%016" PRIx64, prefix, hash_text(hash_text(0, object), symbol));
+
+	unit.symbol = g_intern_string(symbol);
+	unit.section = g_intern_string(name);
+	return g_memdup2(&unit, sizeof unit);
+}
+
+/* `.set alias, function` gives a unit another name. gcc also uses it to fold identical functions. */
+static void add_aliases(const struct asm_file *file, GPtrArray *units)
+{
+	g_autoptr(GHashTable) by_symbol = g_hash_table_new(g_str_hash, g_str_equal);
+
+	FOR_EACH_POINTER (struct unit, unit, units)
+		g_hash_table_insert(by_symbol, (void *)unit->symbol, unit);
+	FOR_EACH (struct asm_statement, statement, file->statements) {
+		if (statement->kind != ASM_DIRECTIVE || !asm_text_is(asm_name(file, statement), ".set"))
+			continue;
+		struct asm_text operands = asm_operands(file, statement), alias = asm_next_operand(&operands);
+		g_autofree char *target = asm_text_copy(asm_next_operand(&operands));
+		struct unit *unit = g_hash_table_lookup(by_symbol, target);
+		g_autofree char *names = unit ? g_strdup_printf("%s %.*s", unit->names, ASM_PRINT(alias)) : NULL;
+
+		if (unit)
+			unit->names = g_intern_string(names);
+	}
+}
+
+GString *sections_name(const struct asm_file *file, const char *object, GPtrArray *units)
+{
+	g_autofree struct unit **by_section = g_new0(struct unit *, file->sections->len);
+	GString *text = g_string_sized_new(file->size_bytes);
+	const char *copied = file->text;
+
+	FOR_EACH_POINTER (struct asm_section, section, file->sections)
+		if ((by_section[section->index] = unit_describe(file, section, object)))
+			g_ptr_array_add(units, by_section[section->index]);
+	add_aliases(file, units);
+	FOR_EACH (struct asm_statement, statement, file->statements) {
+		if (!statement->switches_section || !by_section[statement->section])
+			continue;
+		struct asm_text operands = asm_operands(file, statement), name = asm_next_operand(&operands);
+
+		if (!name.length)
+			continue;
+		g_string_append_len(text, copied, name.start - copied);
+		g_string_append(text, by_section[statement->section]->section);
+		copied = name.start + name.length;
+	}
+	return g_string_append_len(text, copied, file->text + file->size_bytes - copied);
+}

@@ -1,0 +1,30 @@
+/* layout.db. A store is one transaction: nothing is written until store_commit(). Every failure dies
+ * with a message that names the file. */
+#pragma once
+
+#include "common/trace.h"
+
+struct store;
+
+/* Checks that the file is a whole layout database. A missing or empty file is made into one. */
+struct store *store_open(const char *path);
+/* Whether there is anything at `path` for store_open() to check. */
+bool store_exists(const char *path);
+void store_commit(struct store *store);
+/* Discards whatever was not committed. */
+void store_free(struct store *store);
+DEFINE_OWNED(store)
+
+/* NULL if it was never set. */
+char *store_get_setting(struct store *store, const char *name);
+void store_set_setting(struct store *store, const char *name, const char *value);
+
+void store_add_run(struct store *store, enum grain grain, const struct run *run);
+/* The runs of one grain, oldest first, as an array that owns them. */
+GPtrArray *store_load_runs(struct store *store, enum grain grain);
+/* A value that changes with the runs of one grain; 0 when there are none. */
+uint64_t store_digest_runs(struct store *store, enum grain grain);
+
+void store_clear_layout(struct store *store);
+/* `order` holds placed units (common/unit.h). */
+void store_add_layout(struct store *store, const char *file, const GPtrArray *order);
