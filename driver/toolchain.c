@@ -134,7 +134,7 @@ char *toolchain_runtime(const struct toolchain *toolchain)
 	g_autoptr(GPtrArray) arguments = toolchain_select(toolchain, ROLE_TARGET);
 
 	arguments_add(arguments, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-fno-stack-protector", channel, owner,
-		      "-c", source, NULL);
+		      "-c", "-x", "c", source, NULL);
 	if (toolchain->is_x86_64)
 		arguments_add(arguments, "-mgeneral-regs-only", NULL);
 	fill_cache(object, arguments, "compile the tracer runtime");
