@@ -14,10 +14,11 @@
 #include <stdio.h>
 
 /* These read or write files that the cache knows nothing of. */
-static const char UNCACHEABLE[] = "-fprofile-* -fauto-profile* -fbranch-probabilities --coverage -ftest-coverage "
-				  "-fplugin* -fpass-plugin* -fsanitize-ignorelist* -fsanitize-blacklist* -gsplit-dwarf* "
-				  "-fstack-usage -fcallgraph-info* -save-temps* -fdump-* -fopt-info* -ftime-trace* "
-				  "-fsave-optimization-record* -aux-info -Wa,-a*";
+static const char UNCACHEABLE[] =
+	"-fprofile-* -fauto-profile* -fbranch-probabilities --coverage -ftest-coverage "
+	"-fplugin* -fpass-plugin* -fsanitize-ignorelist* -fsanitize-blacklist* -gsplit-dwarf* "
+	"-fstack-usage -fcallgraph-info* -save-temps* -fdump-* -fopt-info* -ftime-trace* "
+	"-fsave-optimization-record* -aux-info -Wa,-a*";
 
 struct compilation {
 	const struct toolchain *toolchain;
@@ -34,8 +35,8 @@ static GPtrArray *select_options(const struct compilation *work, enum role roles
 	GPtrArray *arguments = toolchain_select(work->toolchain, roles);
 
 	if (work->settings->root != work->settings->source)
-		g_ptr_array_add(arguments,
-				g_strconcat("-ffile-prefix-map=", work->settings->root, "=", work->settings->source, NULL));
+		g_ptr_array_add(arguments, g_strconcat("-ffile-prefix-map=", work->settings->root, "=",
+						       work->settings->source, NULL));
 	return arguments;
 }
 
@@ -109,15 +110,16 @@ static bool assemble(const struct compilation *work, const GString *assembly, GE
 			work->request->object, NULL, error);
 }
 
-static struct asm_file *compile_to_assembly(const struct compilation *work, char **diagnostics, GError **error)
+static struct asm_file *compile_to_assembly(const struct compilation *work, char **diagnostics,
+					    GError **error)
 {
 	/* The compiler names its side files after its output. */
-	g_autofree char *path =
-		work->is_cacheable ? scratch_path(".s") : path_with_extension(work->request->object, ".slicer-s");
+	g_autofree char *path = work->is_cacheable ? scratch_path(".s")
+						   : path_with_extension(work->request->object, ".slicer-s");
 	GPtrArray *arguments = select_options(work, ROLES_COMPILE);
 
-	arguments_add(arguments, "-ffunction-sections", work->toolchain->is_clang ? "-funique-section-names" : NULL,
-		      NULL);
+	arguments_add(arguments, "-ffunction-sections",
+		      work->toolchain->is_clang ? "-funique-section-names" : NULL, NULL);
 	if (!run_step(arguments, "-S", "c", work->request->source, path, diagnostics, error))
 		return NULL;
 
@@ -176,8 +178,9 @@ static void put_in_cache(const struct compilation *work, const char *path, const
 	g_autoptr(GBytes) object = file_read(work->request->object);
 	g_autoptr(GBytes) packed = bytes_compress(g_bytes_get_data(object, NULL), g_bytes_get_size(object));
 
-	file_write_variant(path, g_variant_new("(^ayv@ay)", diagnostics, object_record_pack(work->record),
-					       g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, packed, TRUE)));
+	file_write_variant(path,
+			   g_variant_new("(^ayv@ay)", diagnostics, object_record_pack(work->record),
+					 g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, packed, TRUE)));
 }
 
 /* The compiler's own code, with each function in a section that a layout can name. */
@@ -229,9 +232,9 @@ static bool build_traced(struct compilation *work, GError **error)
 {
 	struct object_record *record = work->record;
 	g_autoptr(GHashTable) emitted = list_emitted(record->units);
-	g_autoptr(GString) text =
-		function_tracers_insert(g_bytes_get_data(work->preprocessed, NULL), g_bytes_get_size(work->preprocessed),
-					emitted, record->functions, error);
+	g_autoptr(GString) text = function_tracers_insert(g_bytes_get_data(work->preprocessed, NULL),
+							  g_bytes_get_size(work->preprocessed), emitted,
+							  record->functions, error);
 
 	if (!text)
 		return false;
@@ -262,7 +265,9 @@ static int build_unchanged(const struct compilation *work)
 int compile_run(const struct toolchain *toolchain, const struct compile_request *request)
 {
 	g_autofree char *source = g_path_get_basename(request->source);
-	struct compilation work = {.toolchain = toolchain, .settings = toolchain->settings, .request = request,
+	struct compilation work = {.toolchain = toolchain,
+				   .settings = toolchain->settings,
+				   .request = request,
 				   .record = object_record_new(request->name, source)};
 	g_autofree char *diagnostics = NULL;
 	g_autoptr(GError) error = NULL;

@@ -21,7 +21,7 @@ struct link {
 	const char *output;
 	char *name;
 	GPtrArray *before, *after; /* Slicer's arguments, around the user's */
-	struct object *result;	   /* NULL if the command wrote no ELF file */
+	struct object *result;     /* NULL if the command wrote no ELF file */
 	char *diagnostics;
 };
 
@@ -96,7 +96,8 @@ static int link_traced(struct link *link)
 		    (section->address | section->size_bytes) % SMALLEST_PAGE_BYTES == 0)
 			return status;
 	path_remove(link->output);
-	die("cannot trace '%s': its linker script leaves the section " GATES_SECTION " no pages of its own", link->name);
+	die("cannot trace '%s': its linker script leaves the section " GATES_SECTION " no pages of its own",
+	    link->name);
 }
 
 static enum linker identify_linker(const struct link *link)
@@ -120,13 +121,15 @@ static enum linker identify_linker(const struct link *link)
 /* Sizes are taken from this build's objects, in case a generated source came out differently this time. */
 static void measure_order(GPtrArray *order, const char *state)
 {
-	g_autoptr(GHashTable) records = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)object_record_free);
+	g_autoptr(GHashTable) records =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)object_record_free);
 	g_autoptr(GHashTable) by_section = g_hash_table_new(NULL, NULL);
 
 	FOR_EACH_POINTER (struct unit, unit, order) {
-		struct object_record *record = g_hash_table_contains(records, unit->object)
-						       ? NULL
-						       : object_record_load(state, TREE_OPTIMIZED, hash_text(0, unit->object));
+		struct object_record *record =
+			g_hash_table_contains(records, unit->object)
+				? NULL
+				: object_record_load(state, TREE_OPTIMIZED, hash_text(0, unit->object));
 
 		if (record) {
 			g_hash_table_insert(records, (void *)unit->object, record);
@@ -189,7 +192,8 @@ int link_run(const struct toolchain *toolchain)
 	g_autofree char *name = build_settings_name(settings, output);
 	g_autoptr(GPtrArray) before = arguments_new();
 	g_autoptr(GPtrArray) after = arguments_new();
-	struct link link = {.toolchain = toolchain, .output = output, .name = name, .before = before, .after = after};
+	struct link link = {
+		.toolchain = toolchain, .output = output, .name = name, .before = before, .after = after};
 	uint32_t page_bytes = 0;
 	g_autoptr(GPtrArray) order =
 		settings->tree == TREE_OPTIMIZED ? plan_load(&page_bytes, settings->state, name) : NULL;
@@ -197,7 +201,8 @@ int link_run(const struct toolchain *toolchain)
 
 	FOR_EACH (struct argument, argument, toolchain->command->arguments)
 		if (argument->role == ROLE_INPUT && tree_is_stale_output(argument->text))
-			die("the build would reuse '%s', left by an earlier build in the source; begin --build with "
+			die("the build would reuse '%s', left by an earlier build in the source; begin "
+			    "--build with "
 			    "the step that removes it, such as 'make distclean'",
 			    argument->text);
 	if (command_find(toolchain->command, "-r -Wl,-r -Wl,-r,* -Wl,--relocatable*"))

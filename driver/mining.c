@@ -190,7 +190,7 @@ GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes)
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 	const char *file = NULL;
 
-	for (GVariant *bytes = NULL; g_variant_iter_loop(list, "(^&ay@ay)", &file, &bytes);) {
+	for (GVariant *bytes = NULL; g_variant_iter_next(list, "(^&ay@ay)", &file, &bytes); g_variant_unref(bytes)) {
 		g_array_append_vals(summaries, g_variant_get_data(bytes), 1);
 		g_array_index(summaries, struct file_summary, summaries->len - 1).file = g_intern_string(file);
 	}

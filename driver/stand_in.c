@@ -25,11 +25,13 @@ static int compile_sources(const struct toolchain *toolchain, GArray *rest)
 		g_autofree char *base = g_path_get_basename(argument->text);
 		g_autofree char *default_object = path_with_extension(base, ".o");
 		const char *output = command->output ? command->output : default_object;
-		g_autofree char *object = command->action == ACTION_LINK ? scratch_path(".o") : g_strdup(output);
+		g_autofree char *object =
+			command->action == ACTION_LINK ? scratch_path(".o") : g_strdup(output);
 		g_autofree char *name = build_settings_name(toolchain->settings, output);
 
 		if (command->action == ACTION_LINK) {
-			/* Such an object has no lasting path, so it is named as an archive's member would be. */
+			/* Such an object has no lasting path, so it is named as an archive's member would be.
+			 */
 			g_autofree char *program = g_steal_pointer(&name);
 			g_autofree char *source = build_settings_name(toolchain->settings, argument->text);
 			struct argument replacement[] = {{ROLE_STAGE, "-x", "none", NULL},
@@ -43,7 +45,8 @@ static int compile_sources(const struct toolchain *toolchain, GArray *rest)
 				g_array_append_vals(rest, replacement, G_N_ELEMENTS(replacement));
 		}
 
-		int status = compile_run(toolchain, &(struct compile_request){argument->text, object, name, output});
+		int status = compile_run(toolchain,
+					 &(struct compile_request){argument->text, object, name, output});
 
 		worst = MAX(worst, status);
 	}
@@ -80,7 +83,8 @@ int stand_in_main(const char *folder, char **words)
 {
 	OWNED(command) command = command_parse(words);
 
-	if (command->action == ACTION_LINK || (command->action == ACTION_COMPILE && has_role(command, ROLE_C_SOURCE))) {
+	if (command->action == ACTION_LINK ||
+	    (command->action == ACTION_COMPILE && has_role(command, ROLE_C_SOURCE))) {
 		struct build_settings settings = build_settings_load(folder);
 
 		return stand_in(&settings, command);

@@ -3,24 +3,29 @@
 #include "common/each.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static double P(const char *name, double value)
-{
-	return getenv(name) ? atof(getenv(name)) : value;
-}
+enum {
+	SEED = 1,
+	COUNT_BITS = 16,
+	LEVELS = 3,
+	SWAP_TRIES = 6,
+	TEMPERATURE_STEPS = 100,
+	MOVES_PER_ITEM = 1000
+};
 
-enum { SEED = 1, COUNT_BITS = 16, LEVELS = 3, SWAP_TRIES = 6, TEMPERATURE_STEPS = 100 };
+/* In windows that touch one page more. */
+static const double hot = 100, cold = 2;
 
 /* What a window pays for the first, second and third of its items on one page. Only the first is a real
  * cost; the others give the last few strays a reason to leave, one at a time. */
-static float level_costs[LEVELS] = {1, 0.3F, 0.15F};
+static const float level_costs[LEVELS] = {1, 0.3F, 0.15F};
 
 struct page {
 	GArray *members; /* item indexes */
 	uint32_t size_bytes;
 	bool has_large;
-	/* For every window at once: how many of its items are here, in binary, and where that is 0, 1, 2, 3. */
+	/* For every window at once: how many of its items are here, in binary, and where that is 0, 1, 2, 3.
+	 */
 	struct signature count_bits[COUNT_BITS];
 	struct signature exactly[LEVELS + 1];
 };
@@ -59,7 +64,8 @@ static void recount(struct page *page, const struct item *item, bool is_added)
 		uint64_t ones = page->count_bits[0].words[i], twos = page->count_bits[1].words[i];
 
 		for (int level = 0; level <= LEVELS; level++)
-			page->exactly[level].words[i] = ~high & (level & 1 ? ones : ~ones) & (level & 2 ? twos : ~twos);
+			page->exactly[level].words[i] =
+				~high & (level & 1 ? ones : ~ones) & (level & 2 ? twos : ~twos);
 	}
 }
 
@@ -89,14 +95,16 @@ static void page_remove(struct annealer *work, uint32_t index)
 	g_array_remove_index_fast(page->members, position);
 }
 
-static bool has_room(const struct annealer *work, const struct page *page, const struct item *in, const struct item *out)
+static bool has_room(const struct annealer *work, const struct page *page, const struct item *in,
+		     const struct item *out)
 {
 	return page->size_bytes + in->size_bytes - out->size_bytes <= work->page_bytes &&
 	       !(in->is_large && page->has_large && !out->is_large);
 }
 
 /* The change in cost if item a of page p and item b of page q change places. */
-COUNTS_BITS static float swap_cost(const struct item *a, const struct page *p, const struct item *b, const struct page *q)
+COUNTS_BITS static float swap_cost(const struct item *a, const struct page *p, const struct item *b,
+				   const struct page *q)
 {
 	int changes[LEVELS] = {0};
 	float cost = 0;
@@ -118,14 +126,16 @@ COUNTS_BITS static float swap_cost(const struct item *a, const struct page *p, c
 }
 
 /* An item of `to` that can make room for `item`: `nothing` if none is needed, NULL if none was found. */
-static const struct item *pick_partner(const struct annealer *work, const struct item *item, const struct page *to)
+static const struct item *pick_partner(const struct annealer *work, const struct item *item,
+				       const struct page *to)
 {
 	const struct page *from = &work->pages[item->page];
 
 	if (has_room(work, to, item, &nothing) && (!to->members->len || pick(work, 4)))
 		return &nothing;
 	for (int i = 0; i < SWAP_TRIES; i++) {
-		const struct item *partner = &work->items[g_array_index(to->members, uint32_t, pick(work, to->members->len))];
+		const struct item *partner =
+			&work->items[g_array_index(to->members, uint32_t, pick(work, to->members->len))];
 
 		if (has_room(work, to, item, partner) && has_room(work, from, partner, item))
 			return partner;
@@ -159,15 +169,15 @@ static void try_move(struct annealer *work, float temperature)
 	page_add(work, to, index);
 }
 
-void anneal_items(GArray *items, uint32_t page_count, uint32_t page_bytes, const struct neighbours *neighbours)
+void anneal_items(GArray *items, uint32_t page_count, uint32_t page_bytes,
+		  const struct neighbours *neighbours)
 {
 	g_autofree struct page *pages = g_new0(struct page, page_count);
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-	struct annealer work = {(void *)items->data, items->len, page_count, page_bytes, pages, neighbours, random};
-	double hot = P("HOT", 100), cold = P("COLD", 2);
-	uint64_t moves = (uint64_t)P("MOVES", 1000) * items->len / TEMPERATURE_STEPS;
+	struct annealer work = {(void *)items->data, items->len, page_count, page_bytes, pages,
+				neighbours,          random};
+	uint64_t moves = (uint64_t)MOVES_PER_ITEM * items->len / TEMPERATURE_STEPS;
 
-	level_costs[1] = P("L1", .3), level_costs[2] = P("L2", .15);
 	for (uint32_t i = 0; i < page_count; i++)
 		pages[i].members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	for (uint32_t i = 0; i < items->len; i++)

@@ -5,4 +5,5 @@
 #include "miner/cluster.h"
 
 /* Changes the items' pages. A page may end up empty. */
-void anneal_items(GArray *items, uint32_t page_count, uint32_t page_bytes, const struct neighbours *neighbours);
+void anneal_items(GArray *items, uint32_t page_count, uint32_t page_bytes,
+		  const struct neighbours *neighbours);

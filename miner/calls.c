@@ -12,7 +12,7 @@ struct frame {
 	struct source_function *function;
 	const struct host *host;
 	const struct host *landing; /* where a return to this frame arrives; NULL if that is unknown */
-	bool is_leaving;	    /* it has only its last calls to make, which may be jumps */
+	bool is_leaving;            /* it has only its last calls to make, which may be jumps */
 };
 
 struct reader {
@@ -29,7 +29,8 @@ static void touch(const struct reader *reader, const struct host *host)
 
 static struct frame *top(const struct reader *reader)
 {
-	return reader->stack->len ? &g_array_index(reader->stack, struct frame, reader->stack->len - 1) : NULL;
+	return reader->stack->len ? &g_array_index(reader->stack, struct frame, reader->stack->len - 1)
+				  : NULL;
 }
 
 static void pop(struct reader *reader)
@@ -59,7 +60,8 @@ static void unwind_to(struct reader *reader, struct source_function *function)
 
 static void enter(struct reader *reader, struct source_function *callee)
 {
-	while (top(reader) && top(reader)->is_leaving && !hosts_calls_by_name(reader->hosts, top(reader)->function, callee))
+	while (top(reader) && top(reader)->is_leaving &&
+	       !hosts_calls_by_name(reader->hosts, top(reader)->function, callee))
 		pop(reader);
 
 	const struct frame *caller = top(reader);
@@ -67,7 +69,8 @@ static void enter(struct reader *reader, struct source_function *callee)
 	if (caller)
 		touch(reader, caller->host);
 	push(reader, callee,
-	     caller ? hosts_resolve_call(reader->hosts, caller->function, caller->host, callee) : callee->last);
+	     caller ? hosts_resolve_call(reader->hosts, caller->function, caller->host, callee)
+		    : callee->last);
 }
 
 static void follow(struct reader *reader, const struct site *site)
@@ -99,10 +102,12 @@ static GArray *list_sites(struct reader *reader, const struct run *run, const GP
 		struct source_function *function = hosts_find_function(reader->hosts, program, hit);
 
 		g_array_set_size(sites, hit->event + 1);
-		g_array_index(sites, struct site, hit->event) = (struct site){function, hit->site % SITE_KINDS};
+		g_array_index(sites, struct site, hit->event) =
+			(struct site){function, hit->site % SITE_KINDS};
 		/* A call between bursts has no known caller, so it is charged to the function's own code. */
 		for (uint32_t i = 0; has_gaps && i < function->own->count; i++)
-			((struct unit *)program->units->pdata[function->own->units[i]])->phases |= hit->phases;
+			((struct unit *)program->units->pdata[function->own->units[i]])->phases |=
+				hit->phases;
 	}
 	return sites;
 }

@@ -37,7 +37,8 @@ static GArray *count_transitions(const struct program *program, const struct lin
 
 		for (uint64_t i = 1; i < MIN(burst->event_count, SAMPLED_EVENTS); i++) {
 			struct transition transition = {events[i - 1] - 1, events[i] - 1, 0};
-			void *key = (void *)((uintptr_t)transition.from * program->units->len + transition.to);
+			void *key =
+				(void *)((uintptr_t)transition.from * program->units->len + transition.to);
 
 			if (links[transition.from].unit->group != links[transition.to].unit->group)
 				continue;
@@ -45,7 +46,8 @@ static GArray *count_transitions(const struct program *program, const struct lin
 
 			if (!position) {
 				g_array_append_val(transitions, transition);
-				g_hash_table_insert(positions, key, GUINT_TO_POINTER(position = transitions->len));
+				g_hash_table_insert(positions, key,
+						    GUINT_TO_POINTER(position = transitions->len));
 			}
 			g_array_index(transitions, struct transition, position - 1).count++;
 		}
@@ -76,7 +78,8 @@ static int compare_chains(const void *left, const void *right, void *page_bytes)
 		return COMPARE(a->group, b->group);
 	if (large)
 		return large;
-	return a->touches != b->touches ? COMPARE(b->touches, a->touches) : COMPARE(a->first_touch, b->first_touch);
+	return a->touches != b->touches ? COMPARE(b->touches, a->touches)
+					: COMPARE(a->first_touch, b->first_touch);
 }
 
 void chains_append_groups(const struct program *program, uint32_t page_bytes, GPtrArray *order)
@@ -91,7 +94,8 @@ void chains_append_groups(const struct program *program, uint32_t page_bytes, GP
 	g_autoptr(GArray) transitions = count_transitions(program, links);
 
 	FOR_EACH (struct transition, transition, transitions)
-		if (MAX(links[transition->from].unit->size_bytes, links[transition->to].unit->size_bytes) <= page_bytes)
+		if (MAX(links[transition->from].unit->size_bytes, links[transition->to].unit->size_bytes) <=
+		    page_bytes)
 			join(&links[transition->from], &links[transition->to]);
 	for (uint32_t i = 0; i < count; i++)
 		if (links[i].unit->group && !links[i].previous)

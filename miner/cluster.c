@@ -46,8 +46,8 @@ static struct pair pair_up(const struct clustering *work, uint32_t a, uint32_t b
 	const struct cluster *first = &work->clusters[a], *second = &work->clusters[b];
 	uint32_t shared = count_shared(&first->signature, &second->signature);
 
-	return (struct pair){(float)shared / (float)(first->window_count + second->window_count - shared), a, b,
-			     first->version + second->version};
+	return (struct pair){(float)shared / (float)(first->window_count + second->window_count - shared), a,
+			     b, first->version + second->version};
 }
 
 static int compare_pairs(const void *left, const void *right, void *unused)
@@ -111,14 +111,16 @@ static void queue_candidates(struct clustering *work, struct neighbours *neighbo
 		g_array_sort_with_data(roots, orders[order], work->clusters);
 		for (uint32_t i = 0; i < roots->len; i++) {
 			for (uint32_t j = i + 1; j < MIN(roots->len, i + REACH); j++) {
-				uint32_t a = g_array_index(roots, uint32_t, i), b = g_array_index(roots, uint32_t, j);
+				uint32_t a = g_array_index(roots, uint32_t, i),
+					 b = g_array_index(roots, uint32_t, j);
 
 				if (!fit_together(work, &work->clusters[a], &work->clusters[b]))
 					continue;
 				struct pair pair = pair_up(work, a, b);
 
 				offer(&best[a * NEIGHBOURS], pair);
-				offer(&best[b * NEIGHBOURS], (struct pair){pair.likeness, b, a, pair.versions});
+				offer(&best[b * NEIGHBOURS],
+				      (struct pair){pair.likeness, b, a, pair.versions});
 			}
 		}
 	}
@@ -164,7 +166,8 @@ static bool merge_queue(struct clustering *work)
 		g_sequence_remove(first);
 		if (!fit_together(work, &work->clusters[a], &work->clusters[b]))
 			continue;
-		if (a == pair.a && b == pair.b && work->clusters[a].version + work->clusters[b].version == pair.versions) {
+		if (a == pair.a && b == pair.b &&
+		    work->clusters[a].version + work->clusters[b].version == pair.versions) {
 			merge(work, a, b);
 			has_merged = true;
 		} else {
@@ -183,8 +186,13 @@ uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *ne
 	uint32_t page_count = 0;
 
 	for (uint32_t i = 0; i < items->len; i++)
-		clusters[i] = (struct cluster){i, 0, list[i].size_bytes, count_shared(&list[i].signature, &list[i].signature),
-					       list[i].unit->first_touch, list[i].is_large, list[i].signature};
+		clusters[i] = (struct cluster){i,
+					       0,
+					       list[i].size_bytes,
+					       count_shared(&list[i].signature, &list[i].signature),
+					       list[i].unit->first_touch,
+					       list[i].is_large,
+					       list[i].signature};
 	queue_candidates(&work, neighbours);
 	while (merge_queue(&work))
 		queue_candidates(&work, NULL);

@@ -36,7 +36,8 @@ static gboolean host_equal(const void *left, const void *right)
 {
 	const struct host *a = left, *b = right;
 
-	return a->program == b->program && a->count == b->count && memcmp(a->units, b->units, sizeof a->units) == 0;
+	return a->program == b->program && a->count == b->count &&
+	       memcmp(a->units, b->units, sizeof a->units) == 0;
 }
 
 struct hosts *hosts_new(void)
@@ -96,7 +97,8 @@ static bool host_names(const struct host *host, const struct unit *unit)
 
 static bool is_copy(const struct unit *unit, const struct source_function *function)
 {
-	return unit->object == function->object && !strstr(unit->symbol, ".cold") && !strstr(unit->symbol, ".resolver");
+	return unit->object == function->object && !strstr(unit->symbol, ".cold") &&
+	       !strstr(unit->symbol, ".resolver");
 }
 
 /* gcc splits a function into a head, which it may inline, and the rest. */
@@ -135,7 +137,8 @@ static struct host find_own(const struct source_function *function)
 	return own;
 }
 
-struct source_function *hosts_find_function(struct hosts *hosts, struct program *program, const struct hit *hit)
+struct source_function *hosts_find_function(struct hosts *hosts, struct program *program,
+					    const struct hit *hit)
 {
 	struct key key = {{program, hit->object, hit->symbol}};
 	struct source_function *function = g_hash_table_lookup(hosts->functions, &key);
@@ -175,7 +178,8 @@ static const struct host *resolve_call(struct hosts *hosts, const struct source_
 		return callee->own;
 	add_copies(&named, callee, host);
 	if (!named.count) {
-		bool is_inlined = caller->object == callee->object && hosts_calls_by_name(hosts, caller, callee);
+		bool is_inlined =
+			caller->object == callee->object && hosts_calls_by_name(hosts, caller, callee);
 
 		return is_inlined || !callee->own->count ? host : callee->own;
 	}

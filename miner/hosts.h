@@ -19,7 +19,7 @@ struct host {
 struct source_function {
 	struct program *program;
 	const char *object, *symbol, *callees;
-	const struct host *own;	 /* its copies that stand alone; no units if it is always inlined */
+	const struct host *own;  /* its copies that stand alone; no units if it is always inlined */
 	const struct host *last; /* where it last ran */
 
 	/* The latest call, since the next is usually the same. */
@@ -34,7 +34,8 @@ void hosts_free(struct hosts *hosts);
 DEFINE_OWNED(hosts)
 
 /* The one source function for a hit's object and symbol in `program`. */
-struct source_function *hosts_find_function(struct hosts *hosts, struct program *program, const struct hit *hit);
+struct source_function *hosts_find_function(struct hosts *hosts, struct program *program,
+					    const struct hit *hit);
 
 bool hosts_calls_by_name(struct hosts *hosts, const struct source_function *caller,
 			 const struct source_function *callee);

@@ -12,13 +12,16 @@ static int compare_first_touches(const void *left, const void *right)
 	const struct unit *a = *(struct unit *const *)left, *b = *(struct unit *const *)right;
 
 	/* Units that no burst saw wrap round to the end. The sort is stable. */
-	return a->tier != b->tier ? COMPARE(a->tier, b->tier) : COMPARE(a->first_touch - 1, b->first_touch - 1);
+	return a->tier != b->tier ? COMPARE(a->tier, b->tier)
+				  : COMPARE(a->first_touch - 1, b->first_touch - 1);
 }
 
 static void set_tiers(const struct program *program)
 {
 	FOR_EACH_POINTER (struct unit, unit, program->units) {
-		unit->tier = unit->phases & 1U << PHASE_SERVING ? TIER_SERVING : unit->phases ? TIER_START_STOP : TIER_UNSEEN;
+		unit->tier = unit->phases & 1U << PHASE_SERVING ? TIER_SERVING
+			     : unit->phases                     ? TIER_START_STOP
+								: TIER_UNSEEN;
 		if (unit->phases)
 			g_hash_table_add(program->traced_objects, (void *)unit->object);
 	}
@@ -51,7 +54,8 @@ static void form_groups(const struct program *program, uint32_t page_bytes)
 
 	anneal_items(items, page_count, page_bytes, neighbours);
 	FOR_EACH (struct item, item, items)
-		heat[item->page] = (struct page_heat){item->page, heat[item->page].touches + item->unit->touches};
+		heat[item->page] =
+			(struct page_heat){item->page, heat[item->page].touches + item->unit->touches};
 	qsort(heat, page_count, sizeof *heat, compare_heat);
 	for (uint32_t i = 0; i < page_count && heat[i].touches; i++)
 		groups[heat[i].page] = i + 1;
@@ -59,7 +63,8 @@ static void form_groups(const struct program *program, uint32_t page_bytes)
 		item->unit->group = groups[item->page];
 }
 
-static void add_likely(const struct program *program, const struct unit *user, const char *name, GQueue *cooler)
+static void add_likely(const struct program *program, const struct unit *user, const char *name,
+		       GQueue *cooler)
 {
 	struct unit *unit = program_resolve(program, user, name);
 

@@ -60,7 +60,8 @@ static int compare_addresses(const void *a, const void *b, void *data)
 	const struct simulation *simulation = data;
 	void **units = simulation->program->units->pdata;
 
-	return COMPARE(address_of(simulation, units[*(const uint32_t *)a]), address_of(simulation, units[*(const uint32_t *)b]));
+	return COMPARE(address_of(simulation, units[*(const uint32_t *)a]),
+		       address_of(simulation, units[*(const uint32_t *)b]));
 }
 
 static struct span *number_pages(struct simulation *simulation)
@@ -95,7 +96,8 @@ static void *simulate(void *data)
 	uint32_t previous = 0;
 
 	for (int m = 0; m < MEMORY_SIZES; m++)
-		memories[m] = (struct memory){g_new0(struct node, simulation->cost.pages + 1), simulation->memory_pages[m]};
+		memories[m] = (struct memory){g_new0(struct node, simulation->cost.pages + 1),
+					      simulation->memory_pages[m]};
 	FOR_EACH_POINTER (struct burst, burst, simulation->program->bursts) {
 		g_autoptr(GBytes) bytes = burst_unpack(burst);
 		const uint32_t *events = g_bytes_get_data(bytes, NULL);

@@ -14,7 +14,8 @@ static void index_unit(struct program *program, uint32_t index)
 
 		if (!indexes) {
 			indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-			g_hash_table_insert(program->units_by_stem, g_strndup(*name, strcspn(*name, ".")), indexes);
+			g_hash_table_insert(program->units_by_stem, g_strndup(*name, strcspn(*name, ".")),
+					    indexes);
 		}
 		if (!indexes->len || g_array_index(indexes, uint32_t, indexes->len - 1) != index)
 			g_array_append_val(indexes, index);
@@ -29,7 +30,8 @@ struct program *program_new(const char *file, GPtrArray *units)
 		.file = g_intern_string(file),
 		.units = units,
 		.bursts = bursts_new(),
-		.units_by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+		.units_by_stem =
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
 		.traced_objects = g_hash_table_new(NULL, NULL),
 		.touches = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
 	};

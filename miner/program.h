@@ -5,9 +5,10 @@
 #include "common/unit.h"
 
 struct program {
-	const char *file;  /* interned */
-	GPtrArray *units;  /* owned */
-	GPtrArray *bursts; /* of serving; event N stands for unit N - 1, and no event repeats the one before */
+	const char *file; /* interned */
+	GPtrArray *units; /* owned */
+	GPtrArray
+		*bursts; /* of serving; event N stands for unit N - 1, and no event repeats the one before */
 
 	GHashTable *units_by_stem; /* see program_find() */
 	GHashTable *traced_objects;
@@ -22,7 +23,8 @@ void program_free(struct program *program);
 /* The program of an interned file name, or NULL. */
 struct program *programs_find(const GPtrArray *programs, const char *file);
 
-/* The indexes (uint32_t) of the units that have a name with this stem, or NULL. The stem of "f.part.0" is "f". */
+/* The indexes (uint32_t) of the units that have a name with this stem, or NULL. The stem of "f.part.0" is
+ * "f". */
 const GArray *program_find(const struct program *program, const char *name);
 
 /* The unit that `name` means in the code of `user`, or NULL if it is outside the file or unclear. */

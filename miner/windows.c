@@ -15,14 +15,15 @@ struct cutter {
 	uint64_t limit_bytes, size_bytes;
 	uint32_t number;  /* of the open window, from 1 */
 	uint32_t *stamps; /* for each unit, the last window that it was in */
-	GArray *open;	  /* unit indexes */
+	GArray *open;     /* unit indexes */
 	GArray *kept[WINDOWS];
 };
 
 static void close_window(struct cutter *cutter, GRand *random)
 {
-	uint32_t slot =
-		cutter->number <= WINDOWS ? cutter->number - 1 : (uint32_t)g_rand_int_range(random, 0, (gint32)cutter->number);
+	uint32_t slot = cutter->number <= WINDOWS
+				? cutter->number - 1
+				: (uint32_t)g_rand_int_range(random, 0, (gint32)cutter->number);
 
 	if (slot < WINDOWS) {
 		if (cutter->kept[slot])
@@ -59,7 +60,8 @@ static void write_signatures(struct cutter *cutter, uint32_t footprint, struct s
 		FOR_EACH (uint32_t, index, cutter->kept[slot % count]) {
 			if (!signatures[*index])
 				signatures[*index] = g_new0(struct signature, 1);
-			signatures[*index]->words[footprint * FOOTPRINT_WORDS + slot / 64] |= 1ULL << slot % 64;
+			signatures[*index]->words[footprint * FOOTPRINT_WORDS + slot / 64] |= 1ULL
+											      << slot % 64;
 		}
 	}
 	for (uint32_t slot = 0; slot < count; slot++)
@@ -108,7 +110,8 @@ GArray *windows_sample(const struct program *program, uint32_t page_bytes)
 		total_bytes += unit->touches ? sizes[i] : 0;
 	}
 	for (uint32_t f = 0; f < FOOTPRINTS; f++) {
-		cutters[f].limit_bytes = MAX((uint64_t)(footprint_shares[f] * (double)total_bytes), page_bytes);
+		cutters[f].limit_bytes =
+			MAX((uint64_t)(footprint_shares[f] * (double)total_bytes), page_bytes);
 		cutters[f].number = 1;
 		cutters[f].stamps = g_new0(uint32_t, units->len);
 		cutters[f].open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -117,7 +120,8 @@ GArray *windows_sample(const struct program *program, uint32_t page_bytes)
 		g_autoptr(GBytes) events = burst_unpack(burst);
 
 		for (uint32_t f = 0; f < FOOTPRINTS; f++)
-			cut_burst(&cutters[f], g_bytes_get_data(events, NULL), burst->event_count, sizes, random);
+			cut_burst(&cutters[f], g_bytes_get_data(events, NULL), burst->event_count, sizes,
+				  random);
 	}
 	for (uint32_t f = 0; f < FOOTPRINTS; f++) {
 		if (cutters[f].open->len)

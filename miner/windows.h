@@ -19,7 +19,7 @@ struct signature {
 struct item {
 	struct unit *unit;
 	uint32_t size_bytes; /* of a page that it takes up, alignment included */
-	bool is_large;	     /* it runs on into pages of its own, so it must end its group */
+	bool is_large;       /* it runs on into pages of its own, so it must end its group */
 	uint32_t page;
 	struct signature signature;
 };
