@@ -73,7 +73,7 @@ static bool run_step(GPtrArray *arguments, const char *stage, const char *langua
 	while (complaint && complaint > text && complaint[-1] != '\n')
 		complaint--;
 	complaint = complaint ? complaint : text;
-	g_set_error(error, SLICER_ERROR, 0, "%.*s", (int)strcspn(complaint, "\n"), complaint);
+	*error = g_error_new(SLICER_ERROR, 0, "%.*s", (int)strcspn(complaint, "\n"), complaint);
 	return false;
 }
 
@@ -128,7 +128,7 @@ static struct asm_file *compile_to_assembly(const struct compilation *work, char
 	path_remove(path);
 	if (g_bytes_get_size(text) <= ASM_LIMIT_BYTES)
 		return asm_file_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
-	g_set_error(error, SLICER_ERROR, 0, "its assembly is over the limit of %d bytes", ASM_LIMIT_BYTES);
+	*error = g_error_new(SLICER_ERROR, 0, "its assembly is over the limit of %d bytes", ASM_LIMIT_BYTES);
 	return NULL;
 }
 
@@ -277,6 +277,7 @@ int compile_run(const struct toolchain *toolchain, const struct compile_request 
 	    (work.settings->tree != TREE_TRACED || build_traced(&work, &error))) {
 		fputs(diagnostics, stderr);
 	} else {
+		g_assert(error);
 		/* This also gives a file that does not compile its true messages and status. */
 		g_autofree char *problem = g_strdup_printf("%s: %s", request->source, error->message);
 
