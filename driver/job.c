@@ -100,6 +100,12 @@ bool job_wait(struct job *job, int timeout_ms)
 	return job->status != JOB_RUNNING;
 }
 
+bool job_has_processes(const struct job *job)
+{
+	/* The supervisor hangs up after its last descendant. A scan of /proc can miss one that is forking. */
+	return poll(&(struct pollfd){.fd = job->socket}, 1, 0) <= 0;
+}
+
 char *job_log_tail(const struct job *job)
 {
 	g_autoptr(GBytes) log = file_read(job->log);

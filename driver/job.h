@@ -25,6 +25,9 @@ struct job *job_start_shell(const struct project *project, const struct job_opti
 /* Waits up to `timeout_ms` (-1: for ever) for the command itself, and tells whether it has exited. */
 bool job_wait(struct job *job, int timeout_ms);
 
+/* Whether the command, or anything that it started, still runs. */
+bool job_has_processes(const struct job *job);
+
 /* The last lines of the log and its path, to follow an error message; "" if it is empty. */
 char *job_log_tail(const struct job *job);
 

@@ -65,14 +65,14 @@ static bool reap(pid_t command)
 	}
 }
 
+/* Also returns once no process is left, which Slicer sees as the socket closing. */
 static void wait_for_order_to_stop(pid_t command, const sigset_t *signals)
 {
 	struct pollfd sources[] = {{.fd = SUPERVISOR_SOCKET, .events = POLLIN},
 				   {.fd = signalfd(-1, signals, SFD_CLOEXEC), .events = POLLIN}};
 	struct signalfd_siginfo received = {.ssi_signo = SIGCHLD};
 
-	while (received.ssi_signo == SIGCHLD && !sources[0].revents) {
-		reap(command);
+	while (received.ssi_signo == SIGCHLD && !sources[0].revents && reap(command)) {
 		if (poll(sources, G_N_ELEMENTS(sources), -1) > 0 && sources[1].revents &&
 		    read(sources[1].fd, &received, sizeof received) < 0)
 			return;

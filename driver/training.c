@@ -29,11 +29,11 @@ void training_fail(struct training *training, const char *message)
 	die("%s%s", message, tail);
 }
 
-static void fail_if_dead(struct training *training, const struct server_state *state)
+static void fail_if_dead(struct training *training)
 {
 	struct job *server = training->server;
 
-	if (job_wait(server, state->is_alive ? 0 : POLL_US / 1000) && (server->status != 0 || !state->is_alive)) {
+	if (job_wait(server, 0) && (server->status != 0 || !job_has_processes(server))) {
 		g_autofree char *message =
 			g_strdup_printf("the server (--start) exited with status %d before it was ready", server->status);
 
@@ -52,7 +52,7 @@ static void wait_until_ready(struct training *training, const struct training_op
 		gint64 now_us = g_get_monotonic_time();
 
 		progress("Waiting for the server");
-		fail_if_dead(training, &state);
+		fail_if_dead(training);
 		if (!open_since_us && (options->accepts ? options->accepts(options->accepts_data) : state.listens))
 			open_since_us = now_us;
 		if (open_since_us && (state.quiet_us > QUIET_US || now_us - open_since_us > BUSY_SERVER_US))

@@ -49,7 +49,7 @@ struct server_state readiness_poll(struct readiness *readiness)
 {
 	g_autoptr(GArray) processes = process_descendants(readiness->ancestor);
 	g_autoptr(GHashTable) sockets = list_listening_sockets();
-	struct server_state state = {.is_alive = processes->len > 0};
+	struct server_state state = {0};
 	gint64 now_us = g_get_monotonic_time();
 	guint64 activity = 1;
 

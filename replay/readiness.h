@@ -12,7 +12,6 @@ struct readiness {
 };
 
 struct server_state {
-	bool is_alive;
 	bool listens;	 /* on a TCP or Unix socket */
 	gint64 quiet_us; /* since any of its processes last ran, began or ended */
 };
