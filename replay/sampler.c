@@ -8,7 +8,8 @@ enum {
 	BURST_EVENTS = 1 << 20, /* long enough to reach nearly all of a large server's hot code */
 	FEWEST_BURSTS = 16,
 	EDGE_PHASE_SHARE = 16, /* start-up and shutdown get this fraction of serving's budget */
-	CLOCK_SPACING = 61,    /* a prime, so that it favours no kind of site */
+	WIDEST_CLOCK_SPACING = 61, /* a prime, so that it favours no kind of site */
+	FEWEST_CLOCKS = 64,
 	CLOCK_POLLS = 16,      /* moving the clock more often would keep the gates out of the caches */
 	STRAGGLER_US = 50,
 };
@@ -104,6 +105,16 @@ static uint32_t pending_chunks(const struct sampler *sampler)
 	return MIN(sampler->arena->claimed - sampler->drained, RING_CHUNKS);
 }
 
+/* A burst grows until the next poll, which on a busy machine can be late enough to overrun the budget. */
+static void trim_burst(struct sampler *sampler, GArray *events)
+{
+	uint32_t kept = (uint32_t)MIN(events->len, budget_events(sampler) / 2);
+
+	sampler->run->skipped_events += events->len - kept;
+	sampler->gap_events -= events->len - kept;
+	g_array_set_size(events, kept);
+}
+
 /* Ends the current burst. With `keep_recording`, the next one follows with no gap. */
 static void end_burst(struct sampler *sampler, bool keep_recording)
 {
@@ -118,17 +129,18 @@ static void end_burst(struct sampler *sampler, bool keep_recording)
 	sampler->run->lost_events += atomic_exchange(&sampler->arena->lost, 0);
 	if (!events->len)
 		return;
+	trim_burst(sampler, events);
 	g_ptr_array_add(sampler->run->bursts, burst_new(sampler->phase, events));
 	sampler->run->kept_events += events->len;
 	sampler->phase_events += events->len;
 	sampler->gap_events += (int64_t)(sampler->stride - 1) * events->len;
-	if (sampler->phase_events > budget_events(sampler))
+	while (sampler->phase_events > budget_events(sampler))
 		drop_every_second_burst(sampler);
 }
 
 static void set_clock_gates(struct sampler *sampler, enum gate value)
 {
-	for (uint32_t site = sampler->clock_offset; site < sampler->site_count; site += CLOCK_SPACING)
+	for (uint32_t site = sampler->clock_offset; site < sampler->site_count; site += sampler->clock_spacing)
 		atomic_store_explicit(&sampler->arena->gates[site], value, memory_order_relaxed);
 }
 
@@ -136,14 +148,25 @@ static void set_clock_gates(struct sampler *sampler, enum gate value)
 static void move_clock(struct sampler *sampler)
 {
 	set_clock_gates(sampler, GATE_OPEN);
-	sampler->clock_offset = (sampler->clock_offset + 1) % CLOCK_SPACING;
+	sampler->clock_offset = (sampler->clock_offset + 1) % sampler->clock_spacing;
 	set_clock_gates(sampler, GATE_CLOCK);
+}
+
+/* Where few sites run, sparse clocks would miss them all and a gap would go on unmeasured. */
+static void start_clock(struct sampler *sampler)
+{
+	uint32_t reached = 0;
+
+	for (uint32_t site = 0; site < sampler->site_count; site++)
+		reached += sampler->arena->phases[site] >> sampler->phase & 1;
+	sampler->clock_spacing = CLAMP(reached / FEWEST_CLOCKS, 1, WIDEST_CLOCK_SPACING);
+	move_clock(sampler);
 }
 
 static void read_clock(struct sampler *sampler)
 {
 	for (int stripe = 0; stripe < CLOCK_STRIPES; stripe++) {
-		int64_t events = (int64_t)atomic_exchange(&sampler->arena->clock[stripe].ticks, 0) * CLOCK_SPACING;
+		int64_t events = (int64_t)atomic_exchange(&sampler->arena->clock[stripe].ticks, 0) * sampler->clock_spacing;
 
 		sampler->gap_events -= events;
 		sampler->run->skipped_events += (uint64_t)events;
@@ -165,7 +188,7 @@ void sampler_poll(struct sampler *sampler)
 
 		if (has_gap) {
 			sampler->arena->burst = 0;
-			move_clock(sampler);
+			start_clock(sampler);
 		}
 		end_burst(sampler, !has_gap);
 	}
