@@ -221,8 +221,10 @@ static int launch_list(exec_function *exec, const char *path, const char *first,
 		return launch_program((struct launch){path, argv, envp, searches, pid, file_actions, attrp, true}); \
 	}
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): one macro defines several. */
 DEFINE_EXEC_LIST(execl, execve, false)
 DEFINE_EXEC_LIST(execle, execve, true)
 DEFINE_EXEC_LIST(execlp, execvpe, false)
 DEFINE_SPAWN(posix_spawn, false)
 DEFINE_SPAWN(posix_spawnp, true)
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
