@@ -24,7 +24,8 @@ int cmd_build(void)
 		build_require_link(project, TREE_OPTIMIZED, file->file);
 	project_commit(project);
 
-	json_t *result = json_pack("{so so}", "tree", cli_json_text(tree), "unchanged", cli_report_problems(built.problems));
+	json_t *result = json_pack("{so so}", "tree", cli_json_text(tree), "unchanged",
+				   cli_report_problems(built.problems));
 
 	cli_describe_layout(files, page_bytes, result, summary);
 	g_string_append(summary, "The optimized build is in .slicer/optimized, with every address checked.\n"

@@ -8,7 +8,8 @@ int cmd_instrument(void)
 	static const char *command = "make", *grain = "function";
 	gboolean keeps_sources = FALSE;
 	const GOptionEntry entries[] = {
-		{"build", 0, 0, G_OPTION_ARG_FILENAME, &command, "The shell command that builds SRC (make)", "CMD"},
+		{"build", 0, 0, G_OPTION_ARG_FILENAME, &command, "The shell command that builds SRC (make)",
+		 "CMD"},
 		{"grain", 0, 0, G_OPTION_ARG_FILENAME, &grain, "What a layout moves (function)", "function"},
 		{"keep-sources", 0, 0, G_OPTION_ARG_NONE, &keeps_sources,
 		 "Keep the rewritten C in .slicer/sources, for reading", NULL},
@@ -29,15 +30,16 @@ int cmd_instrument(void)
 	g_autoptr(GString) summary = g_string_new(NULL);
 
 	project_commit(project);
-	g_string_printf(summary,
-			"Put tracers in %u functions of %u C files, linked into %u programs and shared objects.\n"
-			"The builds are in .slicer/plain and .slicer/traced%s.\n"
-			"Next: 'slicer replay LOG --url URL --start CMD', or 'slicer record -- PROGRAM'.\n",
-			traced.function_count, traced.object_count - traced.problems->len, traced.linked_count,
-			keeps_sources ? ", and the rewritten C is in .slicer/sources" : "");
-	cli_report(json_pack("{so ss si si si so}", "source", cli_json_text(project->source), "grain", grain, "objects",
-			     traced.object_count, "functions", traced.function_count, "linked", traced.linked_count,
-			     "unchanged", cli_report_problems(traced.problems)),
+	g_string_printf(
+		summary,
+		"Put tracers in %u functions of %u C files, linked into %u programs and shared objects.\n"
+		"The builds are in .slicer/plain and .slicer/traced%s.\n"
+		"Next: 'slicer replay LOG --url URL --start CMD', or 'slicer record -- PROGRAM'.\n",
+		traced.function_count, traced.object_count - traced.problems->len, traced.linked_count,
+		keeps_sources ? ", and the rewritten C is in .slicer/sources" : "");
+	cli_report(json_pack("{so ss si si si so}", "source", cli_json_text(project->source), "grain", grain,
+			     "objects", traced.object_count, "functions", traced.function_count, "linked",
+			     traced.linked_count, "unchanged", cli_report_problems(traced.problems)),
 		   summary);
 	return EXIT_SUCCESS;
 }

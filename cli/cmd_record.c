@@ -12,8 +12,8 @@ int cmd_record(void)
 	int status = training_run(training, program);
 
 	if (status != 0) {
-		g_autofree char *message =
-			g_strdup_printf("'%s' exited with status %d, so nothing was stored", program[0], status);
+		g_autofree char *message = g_strdup_printf(
+			"'%s' exited with status %d, so nothing was stored", program[0], status);
 
 		training_fail(training, message);
 	}

@@ -31,7 +31,8 @@ static char **argument_list;
 char **cli_parse(const GOptionEntry *entries, const GOptionEntry *more)
 {
 	static const GOptionEntry common[] = {
-		{"layout", 0, 0, G_OPTION_ARG_FILENAME, &cli.layout, "The layout database (layout.db)", "FILE"},
+		{"layout", 0, 0, G_OPTION_ARG_FILENAME, &cli.layout, "The layout database (layout.db)",
+		 "FILE"},
 		{"json", 0, 0, G_OPTION_ARG_NONE, &cli.json, "Print the result as JSON", NULL},
 		G_OPTION_ENTRY_NULL,
 	};

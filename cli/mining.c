@@ -28,7 +28,8 @@ uint32_t cli_page_bytes(const struct project *project)
 
 	if (is_kib && bytes <= LARGEST_PAGE_BYTES)
 		bytes *= 1024;
-	if ((*suffix && !is_kib) || bytes < SMALLEST_PAGE_BYTES || bytes > LARGEST_PAGE_BYTES || (bytes & (bytes - 1)))
+	if ((*suffix && !is_kib) || bytes < SMALLEST_PAGE_BYTES || bytes > LARGEST_PAGE_BYTES ||
+	    (bytes & (bytes - 1)))
 		die_usage("--page-size must be a power of two from %d to %d, not '%s'", SMALLEST_PAGE_BYTES,
 			  LARGEST_PAGE_BYTES, page_size);
 	return (uint32_t)bytes;
@@ -42,30 +43,34 @@ static json_t *file_to_json(const struct file_summary *file)
 	for (enum tier tier = 0; tier < TIERS; tier++)
 		json_object_set_new(units, tier_names[tier], json_integer(file->unit_counts[tier]));
 	for (int m = 0; m < MEMORY_SIZES; m++)
-		json_array_append_new(faults, json_pack("{sI sI sI}", "memory_pages", (json_int_t)prediction->memory_pages[m],
-							"before", (json_int_t)prediction->before.faults[m], "after",
+		json_array_append_new(faults, json_pack("{sI sI sI}", "memory_pages",
+							(json_int_t)prediction->memory_pages[m], "before",
+							(json_int_t)prediction->before.faults[m], "after",
 							(json_int_t)prediction->after.faults[m]));
-	return json_pack("{so so si sI sI s{sI sI sI} so}", "file", cli_json_text(file->file), "units", units, "groups",
-			 file->group_count, "serving_bytes", (json_int_t)prediction->serving_bytes, "padding_bytes",
-			 (json_int_t)file->padding_bytes, "pages", "before", (json_int_t)prediction->before.pages, "after",
-			 (json_int_t)prediction->after.pages, "floor", (json_int_t)prediction->floor_pages, "faults", faults);
+	return json_pack("{so so si sI sI s{sI sI sI} so}", "file", cli_json_text(file->file), "units", units,
+			 "groups", file->group_count, "serving_bytes", (json_int_t)prediction->serving_bytes,
+			 "padding_bytes", (json_int_t)file->padding_bytes, "pages", "before",
+			 (json_int_t)prediction->before.pages, "after", (json_int_t)prediction->after.pages,
+			 "floor", (json_int_t)prediction->floor_pages, "faults", faults);
 }
 
 static void describe_file(const struct file_summary *file, GString *summary)
 {
 	const struct prediction *prediction = &file->prediction;
 
-	g_string_append_printf(summary, "%s: %u serving units in %u groups, %u for start-up and shutdown, %u likely\n",
+	g_string_append_printf(summary,
+			       "%s: %u serving units in %u groups, %u for start-up and shutdown, %u likely\n",
 			       file->file, file->unit_counts[TIER_SERVING], file->group_count,
 			       file->unit_counts[TIER_START_STOP], file->unit_counts[TIER_LIKELY]);
 	if (!prediction->serving_bytes)
 		return;
-	g_string_append_printf(summary, "  %-34s%12s%12s%8s\n  %-34s%12" PRIu64 "%12" PRIu64 "%8" PRIu64 "\n", "", "before",
-			       "after", "floor", "pages of serving code", prediction->before.pages,
-			       prediction->after.pages, prediction->floor_pages);
+	g_string_append_printf(summary, "  %-34s%12s%12s%8s\n  %-34s%12" PRIu64 "%12" PRIu64 "%8" PRIu64 "\n",
+			       "", "before", "after", "floor", "pages of serving code",
+			       prediction->before.pages, prediction->after.pages, prediction->floor_pages);
 	for (int m = 0; m < MEMORY_SIZES; m++) {
-		g_autofree char *label = g_strdup_printf("predicted faults in %" PRIu64 " page%s", prediction->memory_pages[m],
-							 prediction->memory_pages[m] == 1 ? "" : "s");
+		g_autofree char *label =
+			g_strdup_printf("predicted faults in %" PRIu64 " page%s", prediction->memory_pages[m],
+					prediction->memory_pages[m] == 1 ? "" : "s");
 
 		if (!m || prediction->memory_pages[m] != prediction->memory_pages[m - 1])
 			g_string_append_printf(summary, "  %-34s%12" PRIu64 "%12" PRIu64 "\n", label,
@@ -83,6 +88,7 @@ void cli_describe_layout(const GArray *files, uint32_t page_bytes, json_t *resul
 		json_array_append_new(list, file_to_json(file));
 	}
 	if (files->len > LISTED_FILES)
-		g_string_append_printf(summary, "and %u more files, which --json lists\n", files->len - LISTED_FILES);
+		g_string_append_printf(summary, "and %u more files, which --json lists\n",
+				       files->len - LISTED_FILES);
 	json_object_update_new(result, json_pack("{si so}", "page_size", page_bytes, "files", list));
 }

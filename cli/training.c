@@ -26,21 +26,24 @@ void cli_check_training(void)
 {
 	if (cli_training.start_timeout_s < 1)
 		die_usage("--start-timeout must be at least 1");
-	if (cli_training.budget_events < FEWEST_BUDGET_EVENTS || cli_training.budget_events > MOST_BUDGET_EVENTS)
+	if (cli_training.budget_events < FEWEST_BUDGET_EVENTS ||
+	    cli_training.budget_events > MOST_BUDGET_EVENTS)
 		die_usage("--events must be from %d to %d", FEWEST_BUDGET_EVENTS, MOST_BUDGET_EVENTS);
 }
 
 void cli_describe_training(const struct training_summary *training, json_t *result, GString *summary)
 {
-	json_object_update_new(
-		result, json_pack("{si si si s{sI sI sI}}", "files", training->file_count, "functions",
-				  training->function_count, "serving_functions", training->serving_function_count,
-				  "events", "kept", (json_int_t)training->kept_events, "skipped",
-				  (json_int_t)training->skipped_events, "lost", (json_int_t)training->lost_events));
+	json_object_update_new(result, json_pack("{si si si s{sI sI sI}}", "files", training->file_count,
+						 "functions", training->function_count, "serving_functions",
+						 training->serving_function_count, "events", "kept",
+						 (json_int_t)training->kept_events, "skipped",
+						 (json_int_t)training->skipped_events, "lost",
+						 (json_int_t)training->lost_events));
 	g_string_append_printf(summary,
 			       "Traced %u functions, %u of them while serving.\n"
-			       "Events: %" PRIu64 " kept, about %" PRIu64 " skipped between bursts, %" PRIu64 " lost.\n"
+			       "Events: %" PRIu64 " kept, about %" PRIu64 " skipped between bursts, %" PRIu64
+			       " lost.\n"
 			       "Next: 'slicer build', or more training.\n",
-			       training->function_count, training->serving_function_count, training->kept_events,
-			       training->skipped_events, training->lost_events);
+			       training->function_count, training->serving_function_count,
+			       training->kept_events, training->skipped_events, training->lost_events);
 }

@@ -15,7 +15,8 @@ GBytes *file_read(const char *path)
 	char *data = NULL;
 	size_t size_bytes = 0;
 
-	return g_file_get_contents(path, &data, &size_bytes, NULL) ? g_bytes_new_take(data, size_bytes) : NULL;
+	return g_file_get_contents(path, &data, &size_bytes, NULL) ? g_bytes_new_take(data, size_bytes)
+								   : NULL;
 }
 
 void file_write(const char *path, const void *data, size_t size_bytes)
@@ -25,8 +26,8 @@ void file_write(const char *path, const void *data, size_t size_bytes)
 
 	folder_make(folder);
 	if (!g_file_set_contents_full(path, data ? data : "", (gssize)size_bytes,
-				      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
-				      &error))
+				      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+				      0666, &error))
 		die("cannot write '%s': %s", path, error->message);
 }
 

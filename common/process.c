@@ -47,8 +47,8 @@ int process_exit_status(int wait_status)
 int process_run(const GPtrArray *arguments, const char *folder, char **output, char **diagnostics)
 {
 	/* Descriptors stay open because make's job server reaches the compiler through them. */
-	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN |
-			    G_SPAWN_CLOEXEC_PIPES;
+	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+			    G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_CLOEXEC_PIPES;
 	g_autoptr(GError) error = NULL;
 	int status = 0;
 

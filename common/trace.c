@@ -17,7 +17,8 @@ struct burst *burst_new(enum phase phase, const GArray *events)
 {
 	struct burst *burst = g_new(struct burst, 1);
 
-	*burst = (struct burst){phase, events->len, bytes_compress(events->data, events->len * sizeof(uint32_t))};
+	*burst = (struct burst){phase, events->len,
+				bytes_compress(events->data, events->len * sizeof(uint32_t))};
 	return burst;
 }
 
@@ -32,7 +33,8 @@ GBytes *burst_unpack(const struct burst *burst)
 	GBytes *events = bytes_expand(burst->packed, BURST_LIMIT_BYTES);
 
 	if (!events)
-		die("a trace in the layout database is damaged; restore the file, or remove it and train again");
+		die("a trace in the layout database is damaged; restore the file, or remove it and train "
+		    "again");
 	return events;
 }
 

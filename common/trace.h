@@ -34,18 +34,18 @@ struct hit {
 	uint32_t event; /* the number that stands for it in this run's bursts */
 	const char *file, *object, *symbol, *callees;
 	uint64_t shape;
-	uint32_t site;	/* within the function */
+	uint32_t site;  /* within the function */
 	uint8_t phases; /* bit N: reached in phase N, whether or not a burst saw it */
 	uint64_t count; /* within bursts */
 };
 
 /* One training run. */
 struct run {
-	GArray *hits;	   /* struct hit, by ascending event */
+	GArray *hits;      /* struct hit, by ascending event */
 	GPtrArray *bursts; /* in the order of time */
 	uint64_t kept_events;
 	uint64_t skipped_events; /* between bursts, estimated */
-	uint64_t lost_events;	 /* within bursts, for lack of room */
+	uint64_t lost_events;    /* within bursts, for lack of room */
 };
 
 struct run *run_new(void);

@@ -26,7 +26,8 @@ uint64_t units_place(GPtrArray *order, uint64_t page_bytes)
 		uint64_t start = unit->group && unit->group != group ? round_up(end, page_bytes) : end;
 
 		unit->offset = unit_offset_after(unit, start, page_bytes);
-		unit->padding_bytes = unit->offset > round_up(end, unit->align_bytes) ? unit->offset - end : 0;
+		unit->padding_bytes =
+			unit->offset > round_up(end, unit->align_bytes) ? unit->offset - end : 0;
 		end = unit->offset + unit->size_bytes;
 		group = unit->group;
 	}

@@ -12,17 +12,17 @@ extern const char *const tier_names[TIERS];
 
 /* The smallest piece of code that a layout moves: a function, or a slice of one. Strings are interned. */
 struct unit {
-	const char *object;	/* the object file's path in the tree */
-	const char *symbol;	/* at the unit's first byte */
-	const char *section;	/* unique across the build */
-	const char *names;	/* every function symbol that it defines, separated by spaces */
+	const char *object;     /* the object file's path in the tree */
+	const char *symbol;     /* at the unit's first byte */
+	const char *section;    /* unique across the build */
+	const char *names;      /* every function symbol that it defines, separated by spaces */
 	const char *references; /* every symbol that its code names, likewise */
 	uint64_t size_bytes;
 	uint32_t align_bytes;
 	uint64_t plain_address; /* in the plain build of the file being laid out */
 
 	/* From the traces. */
-	uint8_t phases;	      /* as in struct hit */
+	uint8_t phases;       /* as in struct hit */
 	uint64_t touches;     /* how often control came to it while serving, within bursts */
 	uint32_t first_touch; /* 1 for the first unit to run, and so on; 0 if no burst saw it */
 

@@ -27,7 +27,8 @@ struct stamp {
 
 static uint64_t hash_settings(const struct project *project)
 {
-	return hash_text(hash_text(hash_text(0, project->source), project->command), grain_names[project->grain]);
+	return hash_text(hash_text(hash_text(0, project->source), project->command),
+			 grain_names[project->grain]);
 }
 
 static char *stamp_path(const struct project *project, enum tree tree)
@@ -77,7 +78,9 @@ static char *prepare_hook(const struct project *project, struct build_settings *
 	g_autofree char *helper = support_path("helper");
 
 	if (strpbrk(folder, " :,"))
-		die("the temporary folder '%s' has a space, colon or comma in its name; set TMPDIR to another", folder);
+		die("the temporary folder '%s' has a space, colon or comma in its name; set TMPDIR to "
+		    "another",
+		    folder);
 	folder_make(state);
 	make_link(folder, "hook.so", hook);
 	make_link(folder, "helper", helper);
@@ -98,40 +101,48 @@ static void refuse_if_unconfined(const struct project *project)
 		strstr(project->command, project->source) ? g_strdup("--build") : tree_find_own_path(project);
 
 	if (found)
-		die("'%s' names the source's own path, so the build could write there, and this system allows "
-		    "neither a private mount nor Landlock; use an unconfigured source, with its configure step in --build",
+		die("'%s' names the source's own path, so the build could write there, and this system "
+		    "allows "
+		    "neither a private mount nor Landlock; use an unconfigured source, with its configure "
+		    "step in --build",
 		    found);
 }
 
 static void run_command(const struct project *project, enum tree tree, const char *hook_folder)
 {
 	const char *name = tree_names[tree];
-	OWNED(job) job = job_start_shell(project, &(struct job_options){tree, hook_folder, name}, project->command);
+	OWNED(job) job =
+		job_start_shell(project, &(struct job_options){tree, hook_folder, name}, project->command);
 
 	while (!job_wait(job, PROGRESS_MS))
-		progress("Building the %s tree: %u C files", name, object_records_count(project->state, tree));
+		progress("Building the %s tree: %u C files", name,
+			 object_records_count(project->state, tree));
 
 	g_autofree char *tail = job_log_tail(job);
 	bool was_confined = strstr(tail, g_strerror(EROFS)) || strstr(tail, g_strerror(EACCES));
 
 	if (job->status != 0)
 		die("the %s build ('%s') failed with status %d%s%s", name, project->command, job->status,
-		    was_confined ? "; note that a build may write only to its own copy of the source, temporary "
-				   "folders and caches"
-				 : "",
+		    was_confined
+			    ? "; note that a build may write only to its own copy of the source, temporary "
+			      "folders and caches"
+			    : "",
 		    tail);
 	if (!object_records_count(project->state, tree))
-		die("the build ('%s') compiled no C file with gcc or clang; give the full command in --build%s",
+		die("the build ('%s') compiled no C file with gcc or clang; give the full command in "
+		    "--build%s",
 		    project->command, tail);
 	if (!link_records_count(project->state, tree))
-		die("the build ('%s') linked no program or shared object inside the source tree with gcc or clang%s",
+		die("the build ('%s') linked no program or shared object inside the source tree with gcc or "
+		    "clang%s",
 		    project->command, tail);
 }
 
 static struct build_summary summarize(const struct project *project, enum tree tree)
 {
 	g_autoptr(GPtrArray) records = object_records_load(project->state, tree);
-	struct build_summary summary = {records->len, link_records_count(project->state, tree), 0, g_ptr_array_new()};
+	struct build_summary summary = {records->len, link_records_count(project->state, tree), 0,
+					g_ptr_array_new()};
 
 	FOR_EACH_POINTER (struct object_record, record, records) {
 		summary.function_count += record->functions->len;
@@ -147,8 +158,8 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 	g_autofree char *sources = project_path(project, "sources", NULL);
 	g_autofree char *stamp = stamp_path(project, tree);
 	g_autofree char *channel = g_strdup_printf("slicer-%016" PRIx64, hash_text(0, project->state));
-	struct build_settings settings = {project->state, copy, project->source, channel,
-					  tree, project->grain, options->keeps_sources};
+	struct build_settings settings = {project->state, copy,           project->source,       channel,
+					  tree,           project->grain, options->keeps_sources};
 	gint64 start_us = g_get_real_time();
 
 	progress("Copying the source");
@@ -161,7 +172,8 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 
 	refuse_if_unconfined(project);
 	run_command(project, tree, hook_folder);
-	file_write_variant(stamp, g_variant_new(STAMP_FORMAT, hash_settings(project), source_digest, channel));
+	file_write_variant(stamp,
+			   g_variant_new(STAMP_FORMAT, hash_settings(project), source_digest, channel));
 	if (tree == TREE_PLAIN)
 		cache_prune(project->state, start_us);
 	return summarize(project, tree);
@@ -181,7 +193,8 @@ void build_require_link(const struct project *project, enum tree tree, const cha
 	OWNED(object) linked = link_record_load(project->state, tree, name);
 
 	if (!linked)
-		die("the %s build did not link '%s', although the plain one did; the build must make the same files "
+		die("the %s build did not link '%s', although the plain one did; the build must make the "
+		    "same files "
 		    "each time",
 		    tree_names[tree], name);
 }

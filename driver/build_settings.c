@@ -28,8 +28,13 @@ struct build_settings build_settings_load(const char *folder)
 	if (!value)
 		die("the build that started this compiler has ended");
 	g_variant_get(value, FORMAT, &state, &root, &source, &channel, &tree, &grain, &keeps_sources);
-	return (struct build_settings){g_intern_string(state), g_intern_string(root), g_intern_string(source),
-				       g_intern_string(channel), tree, grain, keeps_sources};
+	return (struct build_settings){g_intern_string(state),
+				       g_intern_string(root),
+				       g_intern_string(source),
+				       g_intern_string(channel),
+				       tree,
+				       grain,
+				       keeps_sources};
 }
 
 char *build_settings_name(const struct build_settings *settings, const char *path)

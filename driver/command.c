@@ -7,10 +7,13 @@
 #include <libiberty/libiberty.h>
 
 static const char TAKES_VALUE[] =
-	"-o -x -I -D -U -L -l -A -B -F -T -u -e -z -MF -MT -MQ -MJ -include -imacros -isystem -iquote -idirafter "
-	"-iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -imultiarch -include-pch -Xlinker -Xassembler "
+	"-o -x -I -D -U -L -l -A -B -F -T -u -e -z -MF -MT -MQ -MJ -include -imacros -isystem -iquote "
+	"-idirafter "
+	"-iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -imultiarch -include-pch -Xlinker "
+	"-Xassembler "
 	"-Xpreprocessor -Xclang -mllvm -target -specs --specs --sysroot --param --output --include -aux-info "
-	"-dumpbase -dumpbase-ext -dumpdir -wrapper -rpath -arch --config -resource-dir --serialize-diagnostics";
+	"-dumpbase -dumpbase-ext -dumpdir -wrapper -rpath -arch --config -resource-dir "
+	"--serialize-diagnostics";
 
 static const char MAKES_NO_CODE[] = "-E -S -M -MM -fsyntax-only -### --version --help* -print-* --print-* "
 				    "-dumpversion -dumpmachine -dumpspecs -emit-llvm --analyze -cc1* -fwpa*";
@@ -22,9 +25,11 @@ static const struct {
 } roles_by_pattern[] = {
 	{ROLE_STAGE, "-c -o* --output* -x*"},
 	{ROLE_DEPENDENCY, "-M* -Wp,-M*"},
-	{ROLE_LINKER, "-Wl,* -Xlinker -l* -L* -T* -u -e -z -s -shared -rdynamic -static* -fuse-ld=* --ld-path=* -rpath"},
-	{ROLE_TARGET, "-m32 -m64 -mx32 -mabi=* -mbig-endian -mlittle-endian -target --target=* --sysroot* -B* "
-		      "-specs* --specs* --gcc-toolchain=*"},
+	{ROLE_LINKER,
+	 "-Wl,* -Xlinker -l* -L* -T* -u -e -z -s -shared -rdynamic -static* -fuse-ld=* --ld-path=* -rpath"},
+	{ROLE_TARGET,
+	 "-m32 -m64 -mx32 -mabi=* -mbig-endian -mlittle-endian -target --target=* --sysroot* -B* "
+	 "-specs* --specs* --gcc-toolchain=*"},
 	{ROLE_OPTION, "-Wa,* -Wp,*"},
 	{ROLE_WARNING, "-W* -pedantic* --pedantic*"},
 };
@@ -77,15 +82,18 @@ static enum action action_of(const struct command *command)
 	FOR_EACH (struct argument, argument, command->arguments) {
 		bool is_file = argument->role & (ROLE_C_SOURCE | ROLE_INPUT);
 
-		/* One that is missing, or a last option that lacks its value, is the compiler's to complain of. */
+		/* One that is missing, or a last option that lacks its value, is the compiler's to complain
+		 * of. */
 		if (is_file ? is_probe(argument->text) || g_str_has_suffix(argument->text, ".h")
 			    : !argument->value && option_matches(argument->text, TAKES_VALUE))
 			return ACTION_OTHER;
 		file_count += is_file;
 	}
 	if (!command_find(command, "-c"))
-		return file_count || command_find(command, "-l* -Wl,--whole-archive*") ? ACTION_LINK : ACTION_OTHER;
-	return file_count == 1 || !command->output || command_find(command, "-xlto") ? ACTION_COMPILE : ACTION_OTHER;
+		return file_count || command_find(command, "-l* -Wl,--whole-archive*") ? ACTION_LINK
+										       : ACTION_OTHER;
+	return file_count == 1 || !command->output || command_find(command, "-xlto") ? ACTION_COMPILE
+										     : ACTION_OTHER;
 }
 
 struct command *command_parse(char **words)
@@ -108,7 +116,8 @@ struct command *command_parse(char **words)
 		if (option_matches(word, "-x*"))
 			language = argument.value ? argument.value : word + strlen("-x");
 		if (option_matches(word, "-o* --output*"))
-			command->output = argument.value ? argument.value : word + strlen(word[1] == 'o' ? "-o" : "--output=");
+			command->output = argument.value ? argument.value
+							 : word + strlen(word[1] == 'o' ? "-o" : "--output=");
 		g_array_append_val(command->arguments, argument);
 	}
 	if (given != expanded)

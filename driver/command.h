@@ -7,11 +7,11 @@
 
 enum role {
 	ROLE_OPTION = 1 << 0,
-	ROLE_TARGET = 1 << 1,	  /* an option that chooses the processor or the tools */
-	ROLE_WARNING = 1 << 2,	  /* an option that only changes diagnostics */
+	ROLE_TARGET = 1 << 1,     /* an option that chooses the processor or the tools */
+	ROLE_WARNING = 1 << 2,    /* an option that only changes diagnostics */
 	ROLE_DEPENDENCY = 1 << 3, /* -MD and its kin */
-	ROLE_LINKER = 1 << 4,	  /* an option that only the linker reads */
-	ROLE_STAGE = 1 << 5,	  /* -c, -o and -x */
+	ROLE_LINKER = 1 << 4,     /* an option that only the linker reads */
+	ROLE_STAGE = 1 << 5,      /* -c, -o and -x */
 	ROLE_C_SOURCE = 1 << 6,
 	ROLE_INPUT = 1 << 7, /* any other file */
 

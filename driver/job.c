@@ -32,8 +32,8 @@ static int open_log(struct job *job, const struct project *project, const char *
 	return open(job->log, O_WRONLY | O_APPEND | O_CLOEXEC);
 }
 
-static struct job *supervise(const struct project *project, const struct job_options *options, const char *tree,
-			     bool is_mounted, char *const *command)
+static struct job *supervise(const struct project *project, const struct job_options *options,
+			     const char *tree, bool is_mounted, char *const *command)
 {
 	struct job *job = g_new0(struct job, 1);
 	g_autoptr(GPtrArray) arguments = arguments_new();
@@ -51,8 +51,9 @@ static struct job *supervise(const struct project *project, const struct job_opt
 		die("cannot start a command: %s", g_strerror(errno));
 	if (!g_spawn_async_with_pipes_and_fds(
 		    NULL, (const char *const *)arguments->pdata, NULL,
-		    G_SPAWN_DO_NOT_REAP_CHILD | (options->log_name ? 0 : G_SPAWN_CHILD_INHERITS_STDIN), NULL, NULL, -1,
-		    output, output, &sockets[1], &(int){SUPERVISOR_SOCKET}, 1, &job->supervisor, NULL, NULL, NULL, &error))
+		    G_SPAWN_DO_NOT_REAP_CHILD | (options->log_name ? 0 : G_SPAWN_CHILD_INHERITS_STDIN), NULL,
+		    NULL, -1, output, output, &sockets[1], &(int){SUPERVISOR_SOCKET}, 1, &job->supervisor,
+		    NULL, NULL, NULL, &error))
 		die("%s", error->message);
 	close(output);
 	close(sockets[1]);
@@ -69,8 +70,8 @@ bool jobs_are_mounted(const struct project *project)
 	static enum { UNKNOWN, MOUNTED, UNMOUNTED } answer;
 
 	if (answer == UNKNOWN) {
-		OWNED(job) probe = supervise(project, &(struct job_options){.log_name = "mount"}, project->state, true,
-					     (char *[]){(char *)"/bin/true", NULL});
+		OWNED(job) probe = supervise(project, &(struct job_options){.log_name = "mount"},
+					     project->state, true, (char *[]){(char *)"/bin/true", NULL});
 
 		job_wait(probe, -1);
 		answer = probe->status == 0 ? MOUNTED : UNMOUNTED;
@@ -78,16 +79,19 @@ bool jobs_are_mounted(const struct project *project)
 	return answer == MOUNTED;
 }
 
-struct job *job_start(const struct project *project, const struct job_options *options, char *const *arguments)
+struct job *job_start(const struct project *project, const struct job_options *options,
+		      char *const *arguments)
 {
 	g_autofree char *tree = project_path(project, tree_names[options->tree], NULL);
 
 	return supervise(project, options, tree, jobs_are_mounted(project), arguments);
 }
 
-struct job *job_start_shell(const struct project *project, const struct job_options *options, const char *command)
+struct job *job_start_shell(const struct project *project, const struct job_options *options,
+			    const char *command)
 {
-	return job_start(project, options, (char *[]){(char *)"/bin/sh", (char *)"-c", (char *)command, NULL});
+	return job_start(project, options,
+			 (char *[]){(char *)"/bin/sh", (char *)"-c", (char *)command, NULL});
 }
 
 bool job_wait(struct job *job, int timeout_ms)

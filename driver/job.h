@@ -16,11 +16,13 @@ enum { JOB_RUNNING = -1 };
 struct job_options {
 	enum tree tree;
 	const char *hook_folder; /* makes it a build; see struct sandbox */
-	const char *log_name;	 /* output goes to .slicer/logs/NAME.log; with NULL, to our stderr */
+	const char *log_name;    /* output goes to .slicer/logs/NAME.log; with NULL, to our stderr */
 };
 
-struct job *job_start(const struct project *project, const struct job_options *options, char *const *arguments);
-struct job *job_start_shell(const struct project *project, const struct job_options *options, const char *command);
+struct job *job_start(const struct project *project, const struct job_options *options,
+		      char *const *arguments);
+struct job *job_start_shell(const struct project *project, const struct job_options *options,
+			    const char *command);
 
 /* Waits up to `timeout_ms` (-1: for ever) for the command itself, and tells whether it has exited. */
 bool job_wait(struct job *job, int timeout_ms);

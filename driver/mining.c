@@ -17,12 +17,13 @@
 void mining_require_traces(const struct project *project)
 {
 	if (!store_digest_runs(project->store, project->grain))
-		die("'%s' holds no traces at %s grain; run 'slicer replay' or 'slicer record' first", project->layout,
-		    grain_names[project->grain]);
+		die("'%s' holds no traces at %s grain; run 'slicer replay' or 'slicer record' first",
+		    project->layout, grain_names[project->grain]);
 }
 
 /* A static function is told from its namesakes by its source file's name. */
-static const struct object_symbol *find_symbol(GHashTable *symbols, const struct unit *unit, const char *source)
+static const struct object_symbol *find_symbol(GHashTable *symbols, const struct unit *unit,
+					       const char *source)
 {
 	const GPtrArray *namesakes = g_hash_table_lookup(symbols, unit->symbol);
 
@@ -38,7 +39,8 @@ static const struct object_symbol *find_symbol(GHashTable *symbols, const struct
 static struct program *program_load(const struct project *project, const char *file, const GPtrArray *objects)
 {
 	OWNED(object) linked = link_record_load(project->state, TREE_PLAIN, file);
-	g_autoptr(GHashTable) symbols = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GHashTable) symbols =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
 
 	if (!linked)
 		return NULL;
@@ -71,8 +73,9 @@ static GPtrArray *programs_load(const struct project *project, const GPtrArray *
 
 	FOR_EACH_POINTER (struct run, run, runs) {
 		FOR_EACH (struct hit, hit, run->hits) {
-			struct program *program =
-				g_hash_table_add(seen, (void *)hit->file) ? program_load(project, hit->file, objects) : NULL;
+			struct program *program = g_hash_table_add(seen, (void *)hit->file)
+							  ? program_load(project, hit->file, objects)
+							  : NULL;
 
 			if (program)
 				g_ptr_array_add(programs, program);
@@ -95,7 +98,8 @@ static double sampling_ratio(const GPtrArray *runs)
 
 static struct file_summary summarize(const struct program *program, uint32_t page_bytes, double ratio)
 {
-	struct file_summary summary = {.file = program->file, .prediction = predict_cost(program, page_bytes)};
+	struct file_summary summary = {.file = program->file,
+				       .prediction = predict_cost(program, page_bytes)};
 
 	FOR_EACH_POINTER (struct unit, unit, program->units) {
 		summary.unit_counts[unit->tier]++;
@@ -103,8 +107,10 @@ static struct file_summary summarize(const struct program *program, uint32_t pag
 		summary.padding_bytes += unit->padding_bytes;
 	}
 	for (int m = 0; m < MEMORY_SIZES; m++) {
-		summary.prediction.before.faults[m] = (uint64_t)(ratio * (double)summary.prediction.before.faults[m]);
-		summary.prediction.after.faults[m] = (uint64_t)(ratio * (double)summary.prediction.after.faults[m]);
+		summary.prediction.before.faults[m] =
+			(uint64_t)(ratio * (double)summary.prediction.before.faults[m]);
+		summary.prediction.after.faults[m] =
+			(uint64_t)(ratio * (double)summary.prediction.after.faults[m]);
 	}
 	return summary;
 }
@@ -119,7 +125,8 @@ static int compare_summaries(const void *left, const void *right)
 
 static uint64_t hash_inputs(const struct project *project, uint32_t page_bytes)
 {
-	uint64_t inputs[] = {store_digest_runs(project->store, project->grain), page_bytes, sizeof(struct file_summary)};
+	uint64_t inputs[] = {store_digest_runs(project->store, project->grain), page_bytes,
+			     sizeof(struct file_summary)};
 
 	return hash_bytes(0, inputs, sizeof inputs);
 }
@@ -135,8 +142,9 @@ static void summaries_save(const struct project *project, uint32_t page_bytes, c
 	GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayay)"));
 
 	FOR_EACH (struct file_summary, summary, summaries)
-		g_variant_builder_add(&list, "(^ay@ay)", summary->file,
-				      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, summary, sizeof *summary, 1));
+		g_variant_builder_add(
+			&list, "(^ay@ay)", summary->file,
+			g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, summary, sizeof *summary, 1));
 	file_write_variant(path, g_variant_new(SUMMARIES_TYPE, hash_inputs(project, page_bytes), &list));
 }
 
@@ -167,7 +175,8 @@ GArray *mining_run(struct project *project, uint32_t page_bytes)
 		plan_save(order, page_bytes, project->state, program->file);
 	}
 	if (!summaries->len)
-		die("the traces in '%s' match no code of this build; run 'slicer instrument' and train again", project->layout);
+		die("the traces in '%s' match no code of this build; run 'slicer instrument' and train again",
+		    project->layout);
 	g_array_sort(summaries, compare_summaries);
 	store_set_setting(project->store, "page_size", page_setting);
 	summaries_save(project, page_bytes, summaries);
@@ -190,9 +199,11 @@ GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes)
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 	const char *file = NULL;
 
-	for (GVariant *bytes = NULL; g_variant_iter_next(list, "(^&ay@ay)", &file, &bytes); g_variant_unref(bytes)) {
+	for (GVariant *bytes = NULL; g_variant_iter_next(list, "(^&ay@ay)", &file, &bytes);
+	     g_variant_unref(bytes)) {
 		g_array_append_vals(summaries, g_variant_get_data(bytes), 1);
-		g_array_index(summaries, struct file_summary, summaries->len - 1).file = g_intern_string(file);
+		g_array_index(summaries, struct file_summary, summaries->len - 1).file =
+			g_intern_string(file);
 	}
 	return summaries;
 }

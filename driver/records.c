@@ -44,8 +44,9 @@ static GVariant *units_pack(const GPtrArray *units)
 	GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(UNITS_TYPE));
 
 	FOR_EACH_POINTER (struct unit, unit, units)
-		g_variant_builder_add(&list, UNIT_FORMAT, unit->object, unit->symbol, unit->section, unit->names,
-				      unit->references, unit->size_bytes, unit->align_bytes, unit->tier, unit->group);
+		g_variant_builder_add(&list, UNIT_FORMAT, unit->object, unit->symbol, unit->section,
+				      unit->names, unit->references, unit->size_bytes, unit->align_bytes,
+				      unit->tier, unit->group);
 	return g_variant_builder_end(&list);
 }
 
@@ -54,8 +55,9 @@ static void units_unpack(GVariant *list, GPtrArray *units)
 	for (size_t i = 0; i < g_variant_n_children(list); i++) {
 		struct unit *unit = g_new0(struct unit, 1);
 
-		g_variant_get_child(list, i, UNIT_FORMAT, &unit->object, &unit->symbol, &unit->section, &unit->names,
-				    &unit->references, &unit->size_bytes, &unit->align_bytes, &unit->tier, &unit->group);
+		g_variant_get_child(list, i, UNIT_FORMAT, &unit->object, &unit->symbol, &unit->section,
+				    &unit->names, &unit->references, &unit->size_bytes, &unit->align_bytes,
+				    &unit->tier, &unit->group);
 		INTERN(unit->object), INTERN(unit->symbol), INTERN(unit->section);
 		INTERN(unit->names), INTERN(unit->references);
 		g_ptr_array_add(units, unit);
@@ -89,10 +91,10 @@ GVariant *object_record_pack(const struct object_record *record)
 	GVariantBuilder functions = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FUNCTIONS_TYPE));
 
 	FOR_EACH (struct traced_function, function, record->functions)
-		g_variant_builder_add(&functions, FUNCTION_FORMAT, function->symbol, function->callees, function->shape,
-				      function->site_count);
-	return g_variant_new(OBJECT_FORMAT, record->name, record->source, record->problem, record->is_lto, record->id,
-			     units_pack(record->units), g_variant_builder_end(&functions));
+		g_variant_builder_add(&functions, FUNCTION_FORMAT, function->symbol, function->callees,
+				      function->shape, function->site_count);
+	return g_variant_new(OBJECT_FORMAT, record->name, record->source, record->problem, record->is_lto,
+			     record->id, units_pack(record->units), g_variant_builder_end(&functions));
 }
 
 struct object_record *object_record_unpack(GVariant *value)
@@ -102,16 +104,16 @@ struct object_record *object_record_unpack(GVariant *value)
 	g_autoptr(GVariant) functions = NULL;
 	gboolean is_lto = FALSE;
 
-	g_variant_get(value, OBJECT_FORMAT, &record->name, &record->source, &record->problem, &is_lto, &record->id,
-		      &units, &functions);
+	g_variant_get(value, OBJECT_FORMAT, &record->name, &record->source, &record->problem, &is_lto,
+		      &record->id, &units, &functions);
 	INTERN(record->name), INTERN(record->source), INTERN(record->problem);
 	record->is_lto = is_lto;
 	units_unpack(units, record->units);
 	for (size_t i = 0; i < g_variant_n_children(functions); i++) {
 		struct traced_function function;
 
-		g_variant_get_child(functions, i, FUNCTION_FORMAT, &function.symbol, &function.callees, &function.shape,
-				    &function.site_count);
+		g_variant_get_child(functions, i, FUNCTION_FORMAT, &function.symbol, &function.callees,
+				    &function.shape, &function.site_count);
 		g_array_append_val(record->functions, function);
 	}
 	return record;

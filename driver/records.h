@@ -11,10 +11,10 @@ struct object_record {
 	const char *name;    /* of the object file; see build_settings_name() */
 	const char *source;  /* the C file's name, as its symbol table gives it */
 	const char *problem; /* why it was built unchanged, or "" */
-	bool is_lto;	     /* its code is generated at link time */
+	bool is_lto;         /* its code is generated at link time */
 	GPtrArray *units;
 	GArray *functions; /* struct traced_function */
-	uint64_t id;	   /* a traced object's, for the runtime; else the hash of its name */
+	uint64_t id;       /* a traced object's, for the runtime; else the hash of its name */
 };
 
 struct object_record *object_record_new(const char *name, const char *source);

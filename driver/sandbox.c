@@ -105,7 +105,8 @@ static void set_writable(const char *path, bool is_writable)
 				    .attr_clr = is_writable ? MOUNT_ATTR_RDONLY : 0};
 
 	/* A mount that was read-only to begin with stays so. */
-	if (mount_setattr(AT_FDCWD, path, is_writable ? 0 : AT_RECURSIVE, &change, sizeof change) != 0 && !is_writable)
+	if (mount_setattr(AT_FDCWD, path, is_writable ? 0 : AT_RECURSIVE, &change, sizeof change) != 0 &&
+	    !is_writable)
 		check(-1, "protect", path);
 }
 
@@ -148,17 +149,18 @@ static void confine_unmounted(const struct sandbox *sandbox)
 {
 	enum { TRUNCATE_SINCE = 3, ACCESS_TRUNCATE = 1 << 14 };
 	struct landlock_ruleset_attr rules = {
-		LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
-		LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SOCK |
-		LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SYM | LANDLOCK_ACCESS_FS_REFER |
-		(landlock_version() >= TRUNCATE_SINCE ? ACCESS_TRUNCATE : 0)};
+		LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR |
+		LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |
+		LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SYM |
+		LANDLOCK_ACCESS_FS_REFER | (landlock_version() >= TRUNCATE_SINCE ? ACCESS_TRUNCATE : 0)};
 	long ruleset = syscall(SYS_landlock_create_ruleset, &rules, sizeof rules, 0);
 	g_autoptr(GPtrArray) writable = list_temporary_folders();
 
 	add_folder(writable, g_get_user_cache_dir());
 	arguments_add(writable, sandbox->state, sandbox->scratch, "/dev", NULL);
 	FOR_EACH_POINTER (char, folder, writable) {
-		struct landlock_path_beneath_attr rule = {rules.handled_access_fs, open(folder, O_PATH | O_CLOEXEC)};
+		struct landlock_path_beneath_attr rule = {rules.handled_access_fs,
+							  open(folder, O_PATH | O_CLOEXEC)};
 
 		if (!path_below(sandbox->source, folder))
 			check(syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0),

@@ -8,8 +8,8 @@ struct sandbox {
 	const char *source;  /* the tree that it was copied from */
 	const char *state;   /* .slicer */
 	const char *scratch; /* for a build, the folder of the hook; its entry "state" leads to .slicer */
-	bool is_mounted; /* the copy is mounted over the source, and the work happens there */
-	bool is_build;	     /* a build may write only to its copy, temporary folders and caches */
+	bool is_mounted;     /* the copy is mounted over the source, and the work happens there */
+	bool is_build;       /* a build may write only to its copy, temporary folders and caches */
 };
 
 /* Moves the calling process into the sandbox, at the root of the tree. Dies if it cannot. */

@@ -61,7 +61,8 @@ static bool reap(pid_t command)
 		if (child <= 0)
 			return child == 0;
 		if (child == command)
-			send(SUPERVISOR_SOCKET, &(guint8){(guint8)process_exit_status(status)}, 1, MSG_NOSIGNAL);
+			send(SUPERVISOR_SOCKET, &(guint8){(guint8)process_exit_status(status)}, 1,
+			     MSG_NOSIGNAL);
 	}
 }
 
@@ -106,8 +107,12 @@ int supervisor_main(char **arguments)
 	g_assert(g_strv_length(arguments) > SANDBOX_ARGUMENTS);
 
 	const char *flags = arguments[SANDBOX_ARGUMENTS - 1];
-	struct sandbox sandbox = {arguments[0], arguments[1], arguments[2], arguments[3],
-				  strchr(flags, 'm') != NULL, strchr(flags, 'b') != NULL};
+	struct sandbox sandbox = {arguments[0],
+				  arguments[1],
+				  arguments[2],
+				  arguments[3],
+				  strchr(flags, 'm') != NULL,
+				  strchr(flags, 'b') != NULL};
 	sigset_t signals, old_signals;
 
 	/* A signal to Slicer's process group must leave this process to clean up. */

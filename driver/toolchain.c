@@ -133,8 +133,8 @@ char *toolchain_runtime(const struct toolchain *toolchain)
 	char *object = cache_path(toolchain->settings->state, key, "runtime.o");
 	g_autoptr(GPtrArray) arguments = toolchain_select(toolchain, ROLE_TARGET);
 
-	arguments_add(arguments, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-fno-stack-protector", channel, owner,
-		      "-c", "-x", "c", source, NULL);
+	arguments_add(arguments, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-fno-stack-protector",
+		      channel, owner, "-c", "-x", "c", source, NULL);
 	if (toolchain->is_x86_64)
 		arguments_add(arguments, "-mgeneral-regs-only", NULL);
 	fill_cache(object, arguments, "compile the tracer runtime");

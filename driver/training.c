@@ -11,7 +11,7 @@
 
 enum {
 	POLL_US = 10000,
-	QUIET_US = 100000,		       /* workers go on starting after the port opens */
+	QUIET_US = 100000,                     /* workers go on starting after the port opens */
 	BUSY_SERVER_US = 5 * G_USEC_PER_SEC,   /* some servers never fall quiet */
 	SILENT_SERVER_US = 3 * G_USEC_PER_SEC, /* some servers never listen */
 };
@@ -34,8 +34,8 @@ static void fail_if_dead(struct training *training)
 	struct job *server = training->server;
 
 	if (job_wait(server, 0) && (server->status != 0 || !job_has_processes(server))) {
-		g_autofree char *message =
-			g_strdup_printf("the server (--start) exited with status %d before it was ready", server->status);
+		g_autofree char *message = g_strdup_printf(
+			"the server (--start) exited with status %d before it was ready", server->status);
 
 		training_fail(training, message);
 	}
@@ -53,15 +53,18 @@ static void wait_until_ready(struct training *training, const struct training_op
 
 		progress("Waiting for the server");
 		fail_if_dead(training);
-		if (!open_since_us && (options->accepts ? options->accepts(options->accepts_data) : state.listens))
+		if (!open_since_us &&
+		    (options->accepts ? options->accepts(options->accepts_data) : state.listens))
 			open_since_us = now_us;
 		if (open_since_us && (state.quiet_us > QUIET_US || now_us - open_since_us > BUSY_SERVER_US))
 			return;
-		if (!options->accepts && state.quiet_us > SILENT_SERVER_US && collector_has_files(training->collector))
+		if (!options->accepts && state.quiet_us > SILENT_SERVER_US &&
+		    collector_has_files(training->collector))
 			return;
 		if (!open_since_us && now_us > deadline_us)
-			training_fail(training, "the server (--start) took no connections within --start-timeout; "
-						"check the address that it listens on");
+			training_fail(training,
+				      "the server (--start) took no connections within --start-timeout; "
+				      "check the address that it listens on");
 	}
 }
 
@@ -74,12 +77,13 @@ struct training *training_begin(struct project *project, const struct training_o
 	g_autofree char *channel = build_channel(project);
 
 	training->project = project;
-	training->collector =
-		collector_start(channel, options->start ? PHASE_START_UP : PHASE_SERVING, (uint64_t)options->budget_events,
-				jobs_are_mounted(project) ? NULL : project->source, project->state);
+	training->collector = collector_start(
+		channel, options->start ? PHASE_START_UP : PHASE_SERVING, (uint64_t)options->budget_events,
+		jobs_are_mounted(project) ? NULL : project->source, project->state);
 	if (options->start) {
 		training->server = job_start_shell(
-			project, &(struct job_options){.tree = TREE_TRACED, .log_name = "server"}, options->start);
+			project, &(struct job_options){.tree = TREE_TRACED, .log_name = "server"},
+			options->start);
 		collector_set_server(training->collector, training->server->supervisor);
 		wait_until_ready(training, options);
 		collector_set_phase(training->collector, PHASE_SERVING);
@@ -103,12 +107,20 @@ static void add_hits(struct collection *collection, const struct loaded_file *fi
 	uint32_t site = object->first_site;
 
 	FOR_EACH (struct traced_function, function, record->functions) {
-		for (uint32_t i = 0; i < function->site_count && site < object->first_site + object->site_count; i++, site++) {
+		for (uint32_t i = 0;
+		     i < function->site_count && site < object->first_site + object->site_count;
+		     i++, site++) {
 			if (!collection->phases[site])
 				continue;
-			struct hit hit = {site + 1, g_intern_string(file->name), record->name,
-					  g_intern_string(function->symbol), g_intern_string(function->callees),
-					  function->shape, i, collection->phases[site], collection->counts[site]};
+			struct hit hit = {site + 1,
+					  g_intern_string(file->name),
+					  record->name,
+					  g_intern_string(function->symbol),
+					  g_intern_string(function->callees),
+					  function->shape,
+					  i,
+					  collection->phases[site],
+					  collection->counts[site]};
 
 			g_array_append_val(collection->run->hits, hit);
 		}
@@ -134,10 +146,13 @@ static void name_sites(struct collection *collection, const struct project *proj
 		FOR_EACH (struct loaded_object, object, file->objects) {
 			if (!has_phase(collection, object->first_site, object->site_count, ~0U))
 				continue;
-			OWNED(object_record) record = object_record_load(project->state, TREE_TRACED, object->id);
+			OWNED(object_record) record =
+				object_record_load(project->state, TREE_TRACED, object->id);
 
 			if (!record)
-				die("the run used '%s' from an earlier traced build; run the one in the traced tree", file->name);
+				die("the run used '%s' from an earlier traced build; run the one in the "
+				    "traced tree",
+				    file->name);
 			add_hits(collection, file, object, record);
 		}
 	}
@@ -152,26 +167,30 @@ static void check_collection(const struct collection *collection, bool has_serve
 		if (has_server && !file->is_server)
 			continue;
 		was_loaded = true;
-		has_served = has_served || has_phase(collection, file->first_site, file->site_count, 1U << PHASE_SERVING);
+		has_served = has_served ||
+			     has_phase(collection, file->first_site, file->site_count, 1U << PHASE_SERVING);
 	}
 	if (collection->foreign_file)
-		die("the run loaded '%s' from the source instead of its traced copy, so nothing was stored; name "
+		die("the run loaded '%s' from the source instead of its traced copy, so nothing was stored; "
+		    "name "
 		    "programs and libraries from the root of the tree",
 		    collection->foreign_file);
 	if (!was_loaded)
-		die("%s ran no traced program, so nothing was stored; it runs at the root of the traced tree, so name "
+		die("%s ran no traced program, so nothing was stored; it runs at the root of the traced "
+		    "tree, so name "
 		    "the program from there, as in ./server",
 		    has_server ? "--start" : "the command");
 	if (!has_served)
-		die("the traffic left no trace in the traced program, so nothing was stored; check that it goes to "
+		die("the traffic left no trace in the traced program, so nothing was stored; check that it "
+		    "goes to "
 		    "the server that --start starts");
 }
 
 static struct training_summary summarize(const struct collection *collection)
 {
 	const struct run *run = collection->run;
-	struct training_summary summary = {run->kept_events, run->skipped_events, run->lost_events,
-					   collection->files->len, 0, 0};
+	struct training_summary summary = {
+		run->kept_events, run->skipped_events, run->lost_events, collection->files->len, 0, 0};
 	const struct hit *previous = NULL;
 	bool is_serving = false;
 

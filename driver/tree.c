@@ -66,7 +66,8 @@ static void walk_source(struct walk *walk)
 	g_autofree char *journal = g_strconcat(layout, "-journal", NULL);
 
 	if (!g_file_test(walk->project->source, G_FILE_TEST_IS_DIR))
-		die("the source '%s' is gone; run 'slicer instrument' on its new place", walk->project->source);
+		die("the source '%s' is gone; run 'slicer instrument' on its new place",
+		    walk->project->source);
 	walk->layout = layout;
 	walk->journal = journal;
 	walk_path(walk, walk->project->source);
@@ -99,19 +100,22 @@ static void copy_entry(struct walk *walk, const struct entry *entry)
 	mode_t mode = entry->status.st_mode;
 
 	if (!S_ISDIR(mode) && !path_below(entry->relative, ".git"))
-		walk->digest = hash_bytes(hash_text(walk->digest, entry->relative), entry->data, entry->size_bytes);
+		walk->digest =
+			hash_bytes(hash_text(walk->digest, entry->relative), entry->data, entry->size_bytes);
 	if (!walk->destination)
 		return;
 
 	g_autofree char *copy = g_build_filename(walk->destination, entry->relative, NULL);
 	g_autofree char *folder = S_ISDIR(mode) ? g_strdup(copy) : g_path_get_dirname(copy);
-	struct timespec time = is_compiled(entry) ? (struct timespec){STALE_TIME_S, 0} : entry->status.st_mtim;
+	struct timespec time =
+		is_compiled(entry) ? (struct timespec){STALE_TIME_S, 0} : entry->status.st_mtim;
 
 	folder_make(folder);
 	if (S_ISREG(mode))
 		file_write(copy, entry->data, entry->size_bytes);
 	/* The source may be read-only; its copy is for building in. */
-	if ((S_ISLNK(mode) ? copy_link(walk, entry, copy) : chmod(copy, (mode & ACCESSPERMS) | S_IWUSR)) != 0 ||
+	if ((S_ISLNK(mode) ? copy_link(walk, entry, copy) : chmod(copy, (mode & ACCESSPERMS) | S_IWUSR)) !=
+		    0 ||
 	    utimensat(AT_FDCWD, copy, (struct timespec[]){time, time}, AT_SYMLINK_NOFOLLOW) != 0)
 		die("cannot write '%s': %s", copy, g_strerror(errno));
 }
@@ -156,7 +160,8 @@ static void look_for_own_path(struct walk *walk, const struct entry *entry)
 {
 	const char *source = walk->project->source;
 
-	if (!walk->found && !is_compiled(entry) && memmem(entry->data, entry->size_bytes, source, strlen(source)))
+	if (!walk->found && !is_compiled(entry) &&
+	    memmem(entry->data, entry->size_bytes, source, strlen(source)))
 		walk->found = g_strdup(entry->path);
 }
 

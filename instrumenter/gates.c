@@ -16,8 +16,8 @@ char *gates_define(uint64_t object_id, const GArray *functions)
 	FOR_EACH (struct traced_function, function, functions)
 		site_count += function->site_count;
 	return g_strdup_printf(OPEN_GATES GATES_SYMBOL ": .zero %" PRIu32 "\n.popsection\n" OPEN_TABLE
-							 ".long %" PRIu32 ", %" PRIu32 ", " GATES_SYMBOL " - ., %" PRIu32
-							 "\n.popsection\n",
+						       ".long %" PRIu32 ", %" PRIu32 ", " GATES_SYMBOL
+						       " - ., %" PRIu32 "\n.popsection\n",
 			       site_count + 1, (uint32_t)object_id, (uint32_t)(object_id >> 32), site_count);
 }
 

@@ -56,8 +56,8 @@ static bool receive(GSocketConnection *connection, void *data, size_t size_bytes
 {
 	size_t received_bytes = 0;
 
-	return !size_bytes || (g_input_stream_read_all(g_io_stream_get_input_stream(G_IO_STREAM(connection)), data,
-						       size_bytes, &received_bytes, NULL, NULL) &&
+	return !size_bytes || (g_input_stream_read_all(g_io_stream_get_input_stream(G_IO_STREAM(connection)),
+						       data, size_bytes, &received_bytes, NULL, NULL) &&
 			       received_bytes == size_bytes);
 }
 
@@ -71,7 +71,8 @@ static struct loaded_file *file_add(struct collector *collector, const struct sl
 	file->first_site = collector->sampler.site_count;
 	file->site_count = hello->gate_bytes;
 	for (uint32_t i = 0; i < hello->object_count; i++) {
-		int64_t first = (int64_t)hello->table_offset + ((const char *)&table[i].gates_offset - (const char *)table) +
+		int64_t first = (int64_t)hello->table_offset +
+				((const char *)&table[i].gates_offset - (const char *)table) +
 				table[i].gates_offset;
 		struct loaded_object object = {table[i].id[0] | (uint64_t)table[i].id[1] << 32,
 					       file->first_site + (uint32_t)first, table[i].site_count};
@@ -100,7 +101,8 @@ static struct loaded_file *file_receive(struct collector *collector, GSocketConn
 	if (!receive(connection, name, hello.name_bytes) || !receive(connection, table, table_bytes))
 		return NULL;
 
-	void *key = (void *)hash_bytes(hash_text(hash_bytes(0, &hello, sizeof hello), name), table, table_bytes);
+	void *key =
+		(void *)hash_bytes(hash_text(hash_bytes(0, &hello, sizeof hello), name), table, table_bytes);
 	struct loaded_file *file = g_hash_table_lookup(collector->files_by_hello, key);
 
 	if (file)
@@ -159,9 +161,10 @@ static void *collect(void *data)
 	struct collector *collector = data;
 
 	for (;;) {
-		bool has_caller = g_socket_condition_timed_wait(collector->listener, G_IO_IN, SAMPLER_POLL_MS * 1000L,
-								NULL, NULL);
-		g_autoptr(GSocket) socket = has_caller ? g_socket_accept(collector->listener, NULL, NULL) : NULL;
+		bool has_caller = g_socket_condition_timed_wait(collector->listener, G_IO_IN,
+								SAMPLER_POLL_MS * 1000L, NULL, NULL);
+		g_autoptr(GSocket) socket =
+			has_caller ? g_socket_accept(collector->listener, NULL, NULL) : NULL;
 		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
 
 		if (collector->is_stopping)
@@ -181,8 +184,10 @@ static GSocket *listen_on(const char *channel)
 
 	if (listener)
 		g_socket_set_listen_backlog(listener, SOMAXCONN);
-	if (!listener || !g_socket_bind(listener, address, FALSE, &error) || !g_socket_listen(listener, &error))
-		die("cannot listen for traced programs: %s; is a copy of this build being trained?", error->message);
+	if (!listener || !g_socket_bind(listener, address, FALSE, &error) ||
+	    !g_socket_listen(listener, &error))
+		die("cannot listen for traced programs: %s; is a copy of this build being trained?",
+		    error->message);
 	return listener;
 }
 
@@ -194,8 +199,8 @@ static void arena_create(struct collector *collector)
 
 	if (descriptor < 0 || ftruncate(descriptor, (off_t)size_bytes) != 0 ||
 	    fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0 ||
-	    (collector->sampler.arena = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)) ==
-		    MAP_FAILED)
+	    (collector->sampler.arena =
+		     mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)) == MAP_FAILED)
 		die("cannot make room for traces: %s", g_strerror(errno));
 	collector->arena_descriptor = descriptor;
 }

@@ -21,10 +21,10 @@ struct loaded_file {
 
 /* What a run recorded, before its sites have names. Event N stands for site N - 1. */
 struct collection {
-	struct run *run;   /* without hits */
-	GPtrArray *files;  /* struct loaded_file */
-	uint8_t *phases;   /* for each site */
-	uint64_t *counts;  /* for each site */
+	struct run *run;    /* without hits */
+	GPtrArray *files;   /* struct loaded_file */
+	uint8_t *phases;    /* for each site */
+	uint64_t *counts;   /* for each site */
 	char *foreign_file; /* the first file of code found mapped from under `forbidden_folder`, or NULL */
 };
 

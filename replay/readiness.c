@@ -20,12 +20,14 @@ static GHashTable *list_listening_sockets(void)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
 		g_autoptr(GBytes) table = file_read(tables[i].path);
-		g_autoptr(GRegex) pattern = g_regex_new(tables[i].listening_pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+		g_autoptr(GRegex) pattern =
+			g_regex_new(tables[i].listening_pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 		g_autoptr(GMatchInfo) match = NULL;
 
 		g_regex_match(pattern, table ? g_bytes_get_data(table, NULL) : "", 0, &match);
 		for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-			g_hash_table_add(sockets, g_match_info_expand_references(match, "socket:[\\1]", NULL));
+			g_hash_table_add(sockets,
+					 g_match_info_expand_references(match, "socket:[\\1]", NULL));
 	}
 	return sockets;
 }

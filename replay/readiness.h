@@ -12,7 +12,7 @@ struct readiness {
 };
 
 struct server_state {
-	bool listens;	 /* on a TCP or Unix socket */
+	bool listens;    /* on a TCP or Unix socket */
 	gint64 quiet_us; /* since any of its processes last ran, began or ended */
 };
 

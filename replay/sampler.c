@@ -7,10 +7,10 @@
 enum {
 	BURST_EVENTS = 1 << 20, /* long enough to reach nearly all of a large server's hot code */
 	FEWEST_BURSTS = 16,
-	EDGE_PHASE_SHARE = 16, /* start-up and shutdown get this fraction of serving's budget */
+	EDGE_PHASE_SHARE = 16,     /* start-up and shutdown get this fraction of serving's budget */
 	WIDEST_CLOCK_SPACING = 61, /* a prime, so that it favours no kind of site */
 	FEWEST_CLOCKS = 64,
-	CLOCK_POLLS = 16,      /* moving the clock more often would keep the gates out of the caches */
+	CLOCK_POLLS = 16, /* moving the clock more often would keep the gates out of the caches */
 	STRAGGLER_US = 50,
 };
 
@@ -140,7 +140,8 @@ static void end_burst(struct sampler *sampler, bool keep_recording)
 
 static void set_clock_gates(struct sampler *sampler, enum gate value)
 {
-	for (uint32_t site = sampler->clock_offset; site < sampler->site_count; site += sampler->clock_spacing)
+	for (uint32_t site = sampler->clock_offset; site < sampler->site_count;
+	     site += sampler->clock_spacing)
 		atomic_store_explicit(&sampler->arena->gates[site], value, memory_order_relaxed);
 }
 
@@ -166,7 +167,8 @@ static void start_clock(struct sampler *sampler)
 static void read_clock(struct sampler *sampler)
 {
 	for (int stripe = 0; stripe < CLOCK_STRIPES; stripe++) {
-		int64_t events = (int64_t)atomic_exchange(&sampler->arena->clock[stripe].ticks, 0) * sampler->clock_spacing;
+		int64_t events = (int64_t)atomic_exchange(&sampler->arena->clock[stripe].ticks, 0) *
+				 sampler->clock_spacing;
 
 		sampler->gap_events -= events;
 		sampler->run->skipped_events += (uint64_t)events;

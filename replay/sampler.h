@@ -20,7 +20,7 @@ struct sampler {
 	uint32_t stride; /* one burst is kept in this many bursts' worth of events */
 	uint32_t burst_number;
 	uint32_t drained;
-	int64_t gap_events; /* still to go by before the next burst */
+	int64_t gap_events;     /* still to go by before the next burst */
 	uint32_t clock_spacing; /* between bursts, one site in this many counts its hits */
 	uint32_t clock_offset, polls;
 };

@@ -40,7 +40,7 @@ struct slicer_arena {
 
 /* One for each traced object, in the section slicer_objects. */
 struct slicer_object {
-	uint32_t id[2];	      /* low half first */
+	uint32_t id[2];       /* low half first */
 	int32_t gates_offset; /* from this field */
 	uint32_t site_count;
 };

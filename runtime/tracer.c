@@ -110,7 +110,8 @@ static bool collector_connect(long channel)
 	struct ucred peer = {.uid = (uid_t)-1};
 	socklen_t peer_bytes = sizeof peer;
 
-	return syscall(SYS_connect, channel, &address, sizeof address.sun_family + sizeof SLICER_CHANNEL) == 0 &&
+	return syscall(SYS_connect, channel, &address, sizeof address.sun_family + sizeof SLICER_CHANNEL) ==
+		       0 &&
 	       syscall(SYS_getsockopt, channel, SOL_SOCKET, SO_PEERCRED, &peer, &peer_bytes) == 0 &&
 	       (peer.uid == SLICER_OWNER || peer.uid == 0);
 }
@@ -119,8 +120,9 @@ static bool hello_send(long channel, size_t gate_bytes)
 {
 	struct slicer_hello hello = {
 		.name_bytes = (uint32_t)((uintptr_t)slicer_file_name_end - (uintptr_t)slicer_file_name),
-		.object_count = (uint32_t)(((uintptr_t)__stop_slicer_objects - (uintptr_t)__start_slicer_objects) /
-					   sizeof(struct slicer_object)),
+		.object_count =
+			(uint32_t)(((uintptr_t)__stop_slicer_objects - (uintptr_t)__start_slicer_objects) /
+				   sizeof(struct slicer_object)),
 		.gate_bytes = (uint32_t)gate_bytes,
 		.table_offset = (int32_t)((intptr_t)__start_slicer_objects - (intptr_t)__start_slicer_gates),
 	};
@@ -149,7 +151,8 @@ static int answer_receive(long channel)
 	do
 		received = syscall(SYS_recvmsg, channel, &message, MSG_CMSG_CLOEXEC);
 	while (received < 0 && errno == EINTR);
-	return received == sizeof first_site && message.msg_controllen ? *(int *)CMSG_DATA(&control.header) : -1;
+	return received == sizeof first_site && message.msg_controllen ? *(int *)CMSG_DATA(&control.header)
+								       : -1;
 }
 
 static void arena_map(int descriptor, size_t gate_bytes)
@@ -174,7 +177,8 @@ static void attach(void)
 	int saved_errno = errno;
 	size_t gate_bytes = (uintptr_t)__stop_slicer_gates - (uintptr_t)__start_slicer_gates;
 	long channel = syscall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	int descriptor = collector_connect(channel) && hello_send(channel, gate_bytes) ? answer_receive(channel) : -1;
+	int descriptor =
+		collector_connect(channel) && hello_send(channel, gate_bytes) ? answer_receive(channel) : -1;
 
 	if (descriptor >= 0) {
 		arena_map(descriptor, gate_bytes);

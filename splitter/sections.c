@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 /* Linkers gather these kinds of code by their prefix. The first match counts. */
-static const char *const prefixes[] = {".text.unlikely.", ".text.startup.", ".text.exit.", ".text.hot.", ".text."};
+static const char *const prefixes[] = {".text.unlikely.", ".text.startup.", ".text.exit.", ".text.hot.",
+				       ".text."};
 
 static bool is_local_label(struct asm_text name)
 {
@@ -32,7 +33,8 @@ static void word_list_add(struct word_list *list, struct asm_text word)
 
 static struct word_list word_list_begin(void)
 {
-	return (struct word_list){g_string_new(NULL), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+	return (struct word_list){g_string_new(NULL),
+				  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 static const char *word_list_end(struct word_list *list)
@@ -56,7 +58,8 @@ static const char *find_prefix(const struct asm_section *section, const char *sy
 	return NULL;
 }
 
-static struct unit *unit_describe(const struct asm_file *file, const struct asm_section *section, const char *object)
+static struct unit *unit_describe(const struct asm_file *file, const struct asm_section *section,
+				  const char *object)
 {
 	if (!g_str_has_prefix(section->name, ".text."))
 		return NULL;
@@ -84,7 +87,8 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 		return NULL;
 
 	/* A hash keeps the user's names out of linker scripts. */
-	g_autofree char *name = g_strdup_printf("%s%016" PRIx64, prefix, hash_text(hash_text(0, object), symbol));
+	g_autofree char *name =
+		g_strdup_printf("%s%016" PRIx64, prefix, hash_text(hash_text(0, object), symbol));
 
 	unit.symbol = g_intern_string(symbol);
 	unit.section = g_intern_string(name);
@@ -104,7 +108,8 @@ static void add_aliases(const struct asm_file *file, GPtrArray *units)
 		struct asm_text operands = asm_operands(file, statement), alias = asm_next_operand(&operands);
 		g_autofree char *target = asm_text_copy(asm_next_operand(&operands));
 		struct unit *unit = g_hash_table_lookup(by_symbol, target);
-		g_autofree char *names = unit ? g_strdup_printf("%s %.*s", unit->names, ASM_PRINT(alias)) : NULL;
+		g_autofree char *names =
+			unit ? g_strdup_printf("%s %.*s", unit->names, ASM_PRINT(alias)) : NULL;
 
 		if (unit)
 			unit->names = g_intern_string(names);

@@ -19,35 +19,38 @@ static void add_hits(struct store *store, int64_t run_id, const GArray *hits)
 					"t", hit->file);
 		if (!previous || hit->object != previous->object || hit->symbol != previous->symbol ||
 		    hit->shape != previous->shape)
-			function_id = QUERY(store,
-					    "INSERT INTO function (object, symbol, shape, callees) VALUES (?, ?, ?, ?) "
-					    "ON CONFLICT DO UPDATE SET callees = excluded.callees RETURNING id",
-					    "ttit", hit->object, hit->symbol, (int64_t)hit->shape, hit->callees);
-		QUERY(store, "INSERT INTO hit VALUES (?, ?, ?, ?, ?, ?, ?)", "iiiiiii", run_id, (int64_t)hit->event,
-		      file_id, function_id, (int64_t)hit->site, (int64_t)hit->phases, (int64_t)hit->count);
+			function_id = QUERY(
+				store,
+				"INSERT INTO function (object, symbol, shape, callees) VALUES (?, ?, ?, ?) "
+				"ON CONFLICT DO UPDATE SET callees = excluded.callees RETURNING id",
+				"ttit", hit->object, hit->symbol, (int64_t)hit->shape, hit->callees);
+		QUERY(store, "INSERT INTO hit VALUES (?, ?, ?, ?, ?, ?, ?)", "iiiiiii", run_id,
+		      (int64_t)hit->event, file_id, function_id, (int64_t)hit->site, (int64_t)hit->phases,
+		      (int64_t)hit->count);
 		previous = hit;
 	}
 }
 
 void store_add_run(struct store *store, enum grain grain, const struct run *run)
 {
-	int64_t run_id = QUERY(store, "INSERT INTO run VALUES (NULL, unixepoch(), ?, ?, ?, ?) RETURNING id", "tiii",
-			       grain_names[grain], (int64_t)run->kept_events, (int64_t)run->skipped_events,
-			       (int64_t)run->lost_events);
+	int64_t run_id = QUERY(store, "INSERT INTO run VALUES (NULL, unixepoch(), ?, ?, ?, ?) RETURNING id",
+			       "tiii", grain_names[grain], (int64_t)run->kept_events,
+			       (int64_t)run->skipped_events, (int64_t)run->lost_events);
 
 	add_hits(store, run_id, run->hits);
 	FOR_EACH_POINTER (struct burst, burst, run->bursts)
-		QUERY(store, "INSERT INTO burst VALUES (NULL, ?, ?, ?, ?)", "iiib", run_id, (int64_t)burst->phase,
-		      (int64_t)burst->event_count, burst->packed);
+		QUERY(store, "INSERT INTO burst VALUES (NULL, ?, ?, ?, ?)", "iiib", run_id,
+		      (int64_t)burst->phase, (int64_t)burst->event_count, burst->packed);
 }
 
 static void load_hits(struct store *store, int64_t run_id, GArray *hits)
 {
-	sqlite3_stmt *rows = query_begin(store,
-					 "SELECT event, path, object, symbol, callees, shape, site, phases, count "
-					 "FROM hit JOIN file ON file.id = hit.file "
-					 "JOIN function ON function.id = hit.function WHERE run = ? ORDER BY event",
-					 "i", run_id);
+	sqlite3_stmt *rows =
+		query_begin(store,
+			    "SELECT event, path, object, symbol, callees, shape, site, phases, count "
+			    "FROM hit JOIN file ON file.id = hit.file "
+			    "JOIN function ON function.id = hit.function WHERE run = ? ORDER BY event",
+			    "i", run_id);
 
 	while (query_step(store, rows)) {
 		int64_t event = sqlite3_column_int64(rows, 0);
@@ -71,14 +74,15 @@ static void load_hits(struct store *store, int64_t run_id, GArray *hits)
 
 static void load_bursts(struct store *store, int64_t run_id, GPtrArray *bursts)
 {
-	sqlite3_stmt *rows =
-		query_begin(store, "SELECT phase, event_count, events FROM burst WHERE run = ? ORDER BY id", "i", run_id);
+	sqlite3_stmt *rows = query_begin(
+		store, "SELECT phase, event_count, events FROM burst WHERE run = ? ORDER BY id", "i", run_id);
 
 	while (query_step(store, rows)) {
 		struct burst *burst = g_new(struct burst, 1);
 		const void *packed = sqlite3_column_blob(rows, 2);
 
-		*burst = (struct burst){(enum phase)sqlite3_column_int(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1),
+		*burst = (struct burst){(enum phase)sqlite3_column_int(rows, 0),
+					(uint64_t)sqlite3_column_int64(rows, 1),
 					g_bytes_new(packed, (size_t)sqlite3_column_bytes(rows, 2))};
 		g_ptr_array_add(bursts, burst);
 	}

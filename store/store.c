@@ -98,8 +98,8 @@ void store_add_layout(struct store *store, const char *file, const GPtrArray *or
 	int64_t position = 0;
 
 	FOR_EACH_POINTER (struct unit, unit, order)
-		QUERY(store, "INSERT INTO placement VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iitttiiiii", file_id,
-		      position++, unit->object, unit->symbol, tier_names[unit->tier], (int64_t)unit->group,
-		      (int64_t)unit->offset, (int64_t)unit->size_bytes, (int64_t)unit->padding_bytes,
-		      (int64_t)unit->touches);
+		QUERY(store, "INSERT INTO placement VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iitttiiiii",
+		      file_id, position++, unit->object, unit->symbol, tier_names[unit->tier],
+		      (int64_t)unit->group, (int64_t)unit->offset, (int64_t)unit->size_bytes,
+		      (int64_t)unit->padding_bytes, (int64_t)unit->touches);
 }

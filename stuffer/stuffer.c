@@ -14,7 +14,8 @@ bool stuffer_identify_linker(const char *version, enum linker *linker)
 {
 	*linker = strstr(version, "GNU gold") ? LINKER_GOLD : LINKER_SCRIPTED;
 	/* mold calls itself compatible with GNU ld. */
-	return !strstr(version, "mold ") && (*linker == LINKER_GOLD || strstr(version, "GNU ld") || strstr(version, "LLD "));
+	return !strstr(version, "mold ") &&
+	       (*linker == LINKER_GOLD || strstr(version, "GNU ld") || strstr(version, "LLD "));
 }
 
 char *stuffer_write_padding(const GPtrArray *order, uint32_t page_bytes)
@@ -28,8 +29,9 @@ char *stuffer_write_padding(const GPtrArray *order, uint32_t page_bytes)
 				     "#endif\n");
 	unsigned number = 0;
 
-	g_string_append_printf(text, ".section " PAD_SECTION ",\"axR\",%%progbits\n.balign %u\n" START_SYMBOL ":\n", 0,
-			       page_bytes);
+	g_string_append_printf(text,
+			       ".section " PAD_SECTION ",\"axR\",%%progbits\n.balign %u\n" START_SYMBOL ":\n",
+			       0, page_bytes);
 	FOR_EACH_POINTER (struct unit, unit, order) {
 		if (!unit->padding_bytes)
 			continue;
@@ -115,7 +117,8 @@ bool stuffer_check(const GPtrArray *order, uint32_t page_bytes, const struct obj
 
 static int compare_addresses(const void *a, const void *b)
 {
-	return COMPARE(((const struct object_symbol *)a)->address, ((const struct object_symbol *)b)->address);
+	return COMPARE(((const struct object_symbol *)a)->address,
+		       ((const struct object_symbol *)b)->address);
 }
 
 /* Whether a symbol at `*cursor`'s address, or the next address up, is `name`; if so, moves past them all. */

@@ -32,7 +32,8 @@ static uint32_t string_length(struct asm_text text)
 
 struct asm_text asm_operands(const struct asm_file *file, const struct asm_statement *statement)
 {
-	struct asm_text rest = trim((struct asm_text){file->text + statement->name_end, statement->end - statement->name_end});
+	struct asm_text rest = trim(
+		(struct asm_text){file->text + statement->name_end, statement->end - statement->name_end});
 
 	return statement->kind == ASM_LABEL || statement->kind == ASM_ASSIGNMENT ? trim(skip(rest, 1)) : rest;
 }
@@ -42,8 +43,9 @@ struct asm_text asm_next_operand(struct asm_text *operands)
 	struct asm_text operand = {operands->start, 0};
 
 	while (operand.length < operands->length && operand.start[operand.length] != ',')
-		operand.length +=
-			operand.start[operand.length] == '"' ? string_length(skip(*operands, operand.length)) : 1;
+		operand.length += operand.start[operand.length] == '"'
+					  ? string_length(skip(*operands, operand.length))
+					  : 1;
 	*operands = skip(*operands, operand.length + 1);
 	return trim(operand);
 }

@@ -20,7 +20,7 @@ enum asm_kind { ASM_LABEL, ASM_DIRECTIVE, ASM_ASSIGNMENT, ASM_INSTRUCTION };
 
 struct asm_statement {
 	uint32_t start, name_end, end; /* offsets in the text; a trailing comment lies outside */
-	uint32_t section;	       /* after the statement has taken effect */
+	uint32_t section;              /* after the statement has taken effect */
 	enum asm_kind kind : 8;
 	bool is_inline_asm;
 	bool switches_section;
@@ -29,7 +29,7 @@ struct asm_statement {
 struct asm_section {
 	char *name;
 	uint32_t index;
-	bool is_tied;	    /* to a COMDAT group or to another section, so it cannot be renamed */
+	bool is_tied;       /* to a COMDAT group or to another section, so it cannot be renamed */
 	GArray *statements; /* uint32_t indexes, without those that switch to it */
 };
 

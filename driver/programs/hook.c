@@ -22,8 +22,8 @@
 #define NO_CCACHE "CCACHE_DISABLE=1"
 
 typedef int exec_function(const char *, char *const[], char *const[]);
-typedef int spawn_function(pid_t *, const char *, const posix_spawn_file_actions_t *, const posix_spawnattr_t *,
-			   char *const[], char *const[]);
+typedef int spawn_function(pid_t *, const char *, const posix_spawn_file_actions_t *,
+			   const posix_spawnattr_t *, char *const[], char *const[]);
 
 static exec_function *real_execve, *real_execvpe;
 static spawn_function *real_spawn, *real_spawnp;
@@ -68,7 +68,8 @@ static bool is_compiler(const char *path)
 		return false;
 
 	int descriptor = open(real, O_RDONLY | O_CLOEXEC);
-	bool is_elf = read(descriptor, magic, sizeof magic) == sizeof magic && memcmp(magic, "\177ELF", 4) == 0;
+	bool is_elf =
+		read(descriptor, magic, sizeof magic) == sizeof magic && memcmp(magic, "\177ELF", 4) == 0;
 
 	close(descriptor);
 	return is_elf;
@@ -130,7 +131,8 @@ static int launch_with_hook(const struct launch *launch, bool is_hooked)
 	if (self && !is_hooked)
 		sprintf(preload, PRELOAD "%.*s%s", (int)(self - others), others, self + strlen(hook));
 	else
-		sprintf(preload, PRELOAD "%s%s%s", others, *others && !self ? ":" : "", is_hooked && !self ? hook : "");
+		sprintf(preload, PRELOAD "%s%s%s", others, *others && !self ? ":" : "",
+			is_hooked && !self ? hook : "");
 	for (size_t i = 0; i < count; i++)
 		if (strncmp(launch->environment[i], PRELOAD, strlen(PRELOAD)) != 0 &&
 		    strcmp(launch->environment[i], NO_CCACHE) != 0)
@@ -140,8 +142,9 @@ static int launch_with_hook(const struct launch *launch, bool is_hooked)
 	environment[kept] = NULL;
 
 	if (launch->spawns)
-		return (launch->searches ? real_spawnp : real_spawn)(launch->child, launch->path, launch->actions,
-								     launch->attributes, launch->arguments, environment);
+		return (launch->searches ? real_spawnp : real_spawn)(launch->child, launch->path,
+								     launch->actions, launch->attributes,
+								     launch->arguments, environment);
 	return (launch->searches ? real_execvpe : real_execve)(launch->path, launch->arguments, environment);
 }
 
@@ -173,7 +176,8 @@ int execve(const char *path, char *const argv[], char *const envp[])
 
 int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	return launch_program((struct launch){.path = file, .arguments = argv, .environment = envp, .searches = true});
+	return launch_program(
+		(struct launch){.path = file, .arguments = argv, .environment = envp, .searches = true});
 }
 
 int execv(const char *path, char *const argv[])
@@ -186,7 +190,8 @@ int execvp(const char *file, char *const argv[])
 	return execvpe(file, argv, environ);
 }
 
-static int launch_list(exec_function *exec, const char *path, const char *first, va_list rest, bool has_environment)
+static int launch_list(exec_function *exec, const char *path, const char *first, va_list rest,
+		       bool has_environment)
 {
 	va_list counted;
 	size_t count = 1;
@@ -204,21 +209,22 @@ static int launch_list(exec_function *exec, const char *path, const char *first,
 	return exec(path, arguments, has_environment ? va_arg(rest, char **) : environ);
 }
 
-#define DEFINE_EXEC_LIST(name, exec, has_environment) \
-	int name(const char *path, const char *arg, ...) \
-	{ \
-		va_list rest; \
-		va_start(rest, arg); \
+#define DEFINE_EXEC_LIST(name, exec, has_environment)                             \
+	int name(const char *path, const char *arg, ...)                          \
+	{                                                                         \
+		va_list rest;                                                     \
+		va_start(rest, arg);                                              \
 		int result = launch_list(exec, path, arg, rest, has_environment); \
-		va_end(rest); \
-		return result; \
+		va_end(rest);                                                     \
+		return result;                                                    \
 	}
 
-#define DEFINE_SPAWN(name, searches) \
-	int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions, \
-		 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) \
-	{ \
-		return launch_program((struct launch){path, argv, envp, searches, pid, file_actions, attrp, true}); \
+#define DEFINE_SPAWN(name, searches)                                                                  \
+	int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,        \
+		 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])              \
+	{                                                                                             \
+		return launch_program(                                                                \
+			(struct launch){path, argv, envp, searches, pid, file_actions, attrp, true}); \
 	}
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): one macro defines several. */
