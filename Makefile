@@ -58,6 +58,11 @@ $(SUPPORT)/%: runtime/%
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libslicer.a
 	$(LINK)
 
+# For scripts/fuzz. Only the layers that read text are built.
+$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o \
+		$(filter $(addprefix $(BUILD)/,common/% syntax/% instrumenter/%),$(LIBRARY_OBJECTS))
+	$(LINK) -fsanitize=fuzzer
+
 $(BUILD)/libslicer.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^

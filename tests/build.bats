@@ -4,19 +4,6 @@ load checks
 
 optimized=.slicer/optimized/prog
 
-# Checks by the symbol table that every executed function spans the fewest pages of the given size.
-spans_fewest_pages() {
-	local page=$1 address size name checked=0
-	while read -r address size _ name; do
-		echo "$name at $address"
-		address=$((16#$address)) size=$((16#$size))
-		(((address % page + size - 1) / page == (size - 1) / page)) || return
-		is_laid_out "$optimized" "$name" || return
-		checked=$((checked + 1))
-	done < <(nm -S "$optimized" | grep -E ' (hot_[0-9]+|large|main)$')
-	((checked == 14))
-}
-
 @test "executed functions span the fewest pages with GNU ld" {
 	train_pages
 	slicer build --page-size 4096

@@ -47,3 +47,25 @@ log_request() {
 }
 
 replay() { slicer replay access.log --url "$url" --start "$start" "$@"; }
+
+# Writes a program whose main() calls work() and never idle(). Arguments are added to CFLAGS.
+write_small_program() {
+	write_program "$@" <<-'C'
+		__attribute__((noinline)) int idle(int n) { return n * 3; }
+		__attribute__((noinline)) int work(int n) { return n - 1; }
+		int main(int argc, char **argv) { return argc > 1 ? idle(argc) : work(argc); }
+	C
+}
+
+# Checks by the symbol table that every executed function spans the fewest pages of the given size.
+spans_fewest_pages() {
+	local page=$1 address size name checked=0
+	while read -r address size _ name; do
+		echo "$name at $address"
+		address=$((16#$address)) size=$((16#$size))
+		(((address % page + size - 1) / page == (size - 1) / page)) || return
+		is_laid_out .slicer/optimized/prog "$name" || return
+		checked=$((checked + 1))
+	done < <(nm -S .slicer/optimized/prog | grep -E ' (hot_[0-9]+|large|main)$')
+	((checked == 14))
+}

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.13)
+project(sample C)
+add_library(core SHARED core.c)
+add_library(module MODULE module.c)
+add_executable(prog main.c)
+target_compile_definitions(prog PRIVATE MODULE="${CMAKE_BINARY_DIR}/libmodule.so")
+target_link_libraries(prog core ${CMAKE_DL_LIBS})

@@ -1,0 +1,1 @@
+int module_answer(void) { return 2; }
