@@ -92,23 +92,56 @@ static char *prepare_hook(const struct project *project, struct build_settings *
 	return folder;
 }
 
-static void refuse_if_unconfined(const struct project *project)
+/* Without a mount, such a path leads to the source itself. Returns what is wrong and the remedy, or NULL. */
+static char *describe_own_path(const struct project *project)
 {
-	if (jobs_are_mounted(project) || sandbox_confines_unmounted())
-		return;
+	if (jobs_are_mounted(project))
+		return NULL;
 
 	g_autofree char *found =
 		strstr(project->command, project->source) ? g_strdup("--build") : tree_find_own_path(project);
 
-	if (found)
-		die("'%s' names the source's own path, so the build could write there, and this system "
-		    "allows "
-		    "neither a private mount nor Landlock; use an unconfigured source, with its configure "
-		    "step in --build",
-		    found);
+	return found ? g_strdup_printf("'%s' names the source's own path, and this system allows no private "
+				       "mount to lead that to the copy; use an unconfigured source, with its "
+				       "configure step in --build",
+				       found)
+		     : NULL;
 }
 
-static void run_command(const struct project *project, enum tree tree, const char *hook_folder)
+static void refuse_if_unconfined(const struct project *project)
+{
+	g_autofree char *problem = sandbox_confines_unmounted() ? NULL : describe_own_path(project);
+
+	if (problem)
+		die("%s", problem);
+}
+
+/* Returns what went wrong, or NULL. */
+static char *judge_build(const struct project *project, enum tree tree, int status, const char *tail)
+{
+	bool was_confined = strstr(tail, g_strerror(EROFS)) || strstr(tail, g_strerror(EACCES));
+
+	if (status != 0)
+		return g_strdup_printf("the %s build ('%s') failed with status %d%s", tree_names[tree],
+				       project->command, status,
+				       was_confined
+					       ? "; note that a build may write only to its own copy of the "
+						 "source, temporary folders and caches"
+					       : "");
+	if (!object_records_count(project->state, tree))
+		return g_strdup_printf("the build ('%s') compiled no C file with gcc or clang; give the full "
+				       "command in --build",
+				       project->command);
+	if (!link_records_count(project->state, tree))
+		return g_strdup_printf(
+			"the build ('%s') linked no program or shared object inside the source "
+			"tree with gcc or clang",
+			project->command);
+	return NULL;
+}
+
+/* Returns the message for a failure, or NULL. */
+static char *run_command(const struct project *project, enum tree tree, const char *hook_folder)
 {
 	const char *name = tree_names[tree];
 	OWNED(job) job =
@@ -119,23 +152,64 @@ static void run_command(const struct project *project, enum tree tree, const cha
 			 object_records_count(project->state, tree));
 
 	g_autofree char *tail = job_log_tail(job);
-	bool was_confined = strstr(tail, g_strerror(EROFS)) || strstr(tail, g_strerror(EACCES));
+	g_autofree char *failure = judge_build(project, tree, job->status, tail);
+	g_autofree char *cause = failure ? describe_own_path(project) : NULL;
 
-	if (job->status != 0)
-		die("the %s build ('%s') failed with status %d%s%s", name, project->command, job->status,
-		    was_confined
-			    ? "; note that a build may write only to its own copy of the source, temporary "
-			      "folders and caches"
-			    : "",
-		    tail);
-	if (!object_records_count(project->state, tree))
-		die("the build ('%s') compiled no C file with gcc or clang; give the full command in "
-		    "--build%s",
-		    project->command, tail);
-	if (!link_records_count(project->state, tree))
-		die("the build ('%s') linked no program or shared object inside the source tree with gcc or "
-		    "clang%s",
-		    project->command, tail);
+	return failure ? g_strconcat(failure, cause ? "\n" : "", cause ? cause : "", tail, NULL) : NULL;
+}
+
+/* Moves each of `paths` from one tree to another, unless it is there already or its folder has gone. */
+static void move_files(const GPtrArray *paths, const char *from, const char *to, bool makes_folders)
+{
+	FOR_EACH_POINTER (char, path, paths) {
+		g_autofree char *old = g_build_filename(from, path, NULL);
+		g_autofree char *new = g_build_filename(to, path, NULL);
+		g_autofree char *folder = g_path_get_dirname(new);
+
+		if (makes_folders)
+			folder_make(folder);
+		if (!path_exists(new) && path_exists(folder))
+			path_rename(old, new);
+	}
+}
+
+/* Dating an old output back does not get it remade if its rule names no sources, so `outputs` are kept out
+ * of the build's sight. Those that it does not remake come back afterwards. Returns as run_command(). */
+static char *build_without(struct project *project, struct build_settings settings, const GPtrArray *outputs,
+			   uint64_t *source_digest)
+{
+	const char *copy = settings.root;
+	g_autofree char *aside = project_path(project, "records", tree_names[settings.tree], "old", NULL);
+
+	progress("Copying the source");
+	project_replace_tree(project, settings.tree);
+	*source_digest = tree_copy(project, copy);
+	move_files(outputs, copy, aside, true);
+
+	g_autofree char *hook_folder = prepare_hook(project, &settings);
+	char *failure = run_command(project, settings.tree, hook_folder);
+
+	move_files(outputs, aside, copy, false);
+	path_remove(aside);
+	return failure;
+}
+
+/* Returns the source's digest. */
+static uint64_t build_copy(struct project *project, const struct build_settings *settings)
+{
+	g_autoptr(GPtrArray) outputs = tree_list_outputs(project);
+	uint64_t source_digest = 0;
+	g_autofree char *failure = build_without(project, *settings, outputs, &source_digest);
+
+	/* The build may need one that it cannot make. */
+	if (failure && outputs->len) {
+		g_ptr_array_set_size(outputs, 0);
+		g_free(failure);
+		failure = build_without(project, *settings, outputs, &source_digest);
+	}
+	if (failure)
+		die("%s", failure);
+	return source_digest;
 }
 
 static struct build_summary summarize(const struct project *project, enum tree tree)
@@ -162,16 +236,12 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 					  tree,           project->grain, options->keeps_sources};
 	gint64 start_us = g_get_real_time();
 
-	progress("Copying the source");
-	project_replace_tree(project, tree);
+	refuse_if_unconfined(project);
 	if (tree == TREE_TRACED)
 		path_remove(sources);
 
-	uint64_t source_digest = tree_copy(project, copy);
-	g_autofree char *hook_folder = prepare_hook(project, &settings);
+	uint64_t source_digest = build_copy(project, &settings);
 
-	refuse_if_unconfined(project);
-	run_command(project, tree, hook_folder);
 	file_write_variant(stamp,
 			   g_variant_new(STAMP_FORMAT, hash_settings(project), source_digest, channel));
 	if (tree == TREE_PLAIN)

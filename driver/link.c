@@ -77,17 +77,33 @@ static int link_and_read(struct link *link)
 	return status == 0 && strips ? run_linker(link, false, NULL) : status;
 }
 
-static int link_traced(struct link *link)
+/* Frees `runtime`. */
+static int link_with_runtime(struct link *link, char *runtime)
 {
 	g_autofree char *text = gates_close(link->name);
 	g_autofree char *gates = toolchain_assemble_glue(link->toolchain, text);
-	g_autofree char *runtime = toolchain_runtime(link->toolchain);
 
-	arguments_add(link->after, "-x", "none", runtime, gates, "-Wl,--export-dynamic-symbol=slicer_arena",
-		      "-Wl,--export-dynamic-symbol=slicer_thread", NULL);
+	g_ptr_array_set_size(link->after, 0);
+	arguments_add(link->after, "-x", "none", runtime, gates, NULL);
+	g_free(runtime);
+	/* A static PIE relocates itself, and crashes on a dynamic thread-local symbol. */
+	if (!command_find(link->toolchain->command, "-static-pie --static-pie"))
+		arguments_add(link->after, "-Wl,--export-dynamic-symbol=slicer_arena",
+			      "-Wl,--export-dynamic-symbol=slicer_thread", NULL);
+	return link_and_read(link);
+}
 
-	int status = link_and_read(link);
+static enum linker identify_linker(const struct link *link);
 
+static int link_traced(struct link *link)
+{
+	/* Refused now, a linker that cannot take an order wastes no training. */
+	identify_linker(link);
+
+	int status = link_with_runtime(link, toolchain_runtime(link->toolchain));
+
+	if (status != 0 && command_find(link->toolchain->command, "-nostdlib -nodefaultlibs -nolibc"))
+		status = link_with_runtime(link, toolchain_idle_runtime(link->toolchain));
 	if (!link->result)
 		return status;
 	/* Anything else on the gates' pages would be shared between processes. */

@@ -29,6 +29,8 @@ struct walk {
 	const char *destination;
 	uint64_t digest;
 	char *found;
+	GHashTable *c_names; /* the last components of the C files' paths */
+	GPtrArray *outputs;
 };
 
 static void walk_path(struct walk *walk, const char *path)
@@ -95,6 +97,15 @@ static int copy_link(const struct walk *walk, const struct entry *entry, const c
 	return symlink(path_below(absolute, walk->project->source) ? entry->data : absolute, copy);
 }
 
+/* Reproducible archives date their files to 1970 too, and sources must stay newer than compiled files. */
+static struct timespec copy_time(const struct entry *entry)
+{
+	if (is_compiled(entry))
+		return (struct timespec){STALE_TIME_S, 0};
+	return entry->status.st_mtime > STALE_TIME_S ? entry->status.st_mtim
+						     : (struct timespec){STALE_TIME_S + 1, 0};
+}
+
 static void copy_entry(struct walk *walk, const struct entry *entry)
 {
 	mode_t mode = entry->status.st_mode;
@@ -107,8 +118,7 @@ static void copy_entry(struct walk *walk, const struct entry *entry)
 
 	g_autofree char *copy = g_build_filename(walk->destination, entry->relative, NULL);
 	g_autofree char *folder = S_ISDIR(mode) ? g_strdup(copy) : g_path_get_dirname(copy);
-	struct timespec time =
-		is_compiled(entry) ? (struct timespec){STALE_TIME_S, 0} : entry->status.st_mtim;
+	struct timespec time = copy_time(entry);
 
 	folder_make(folder);
 	if (S_ISREG(mode))
@@ -126,6 +136,50 @@ uint64_t tree_copy(const struct project *project, const char *destination)
 
 	walk_source(&walk);
 	return walk.digest;
+}
+
+static void note_c_name(struct walk *walk, const struct entry *entry)
+{
+	if (g_str_has_suffix(entry->path, ".c"))
+		g_hash_table_add(walk->c_names, g_path_get_basename(entry->path));
+}
+
+/* Symbol tables name the C files that were compiled. A vendor's library may share a name or two with the
+ * tree, so most must match. */
+static bool comes_from_tree(const struct walk *walk, const struct entry *entry)
+{
+	const char *end = entry->data + entry->size_bytes;
+	int balance = 0;
+
+	for (const char *at = entry->data; (at = memmem(at, (size_t)(end - at), ".c", sizeof ".c")); at++) {
+		const char *name = at;
+
+		while (name > entry->data && name[-1] && name[-1] != '/')
+			name--;
+		if (!g_str_equal(name, "crtstuff.c"))
+			balance += g_hash_table_contains(walk->c_names, name) ? 1 : -1;
+	}
+	return balance > 0;
+}
+
+static void note_output(struct walk *walk, const struct entry *entry)
+{
+	if (is_compiled(entry) && comes_from_tree(walk, entry))
+		g_ptr_array_add(walk->outputs, g_strdup(entry->relative));
+}
+
+GPtrArray *tree_list_outputs(const struct project *project)
+{
+	g_autoptr(GHashTable) c_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct walk walk = {.project = project,
+			    .visit = note_c_name,
+			    .c_names = c_names,
+			    .outputs = g_ptr_array_new_with_free_func(g_free)};
+
+	walk_source(&walk);
+	walk.visit = note_output;
+	walk_source(&walk);
+	return walk.outputs;
 }
 
 static bool is_dated_back(const char *path)

@@ -8,6 +8,9 @@
  * Returns a hash of the source's names and contents. */
 uint64_t tree_copy(const struct project *project, const char *destination);
 
+/* The paths, from the source's root, of the compiled files that seem to be made from its own C files. */
+GPtrArray *tree_list_outputs(const struct project *project);
+
 /* Whether a compiled file in a copy was not remade, although it comes from C files beside it. */
 bool tree_is_stale_output(const char *path);
 

@@ -39,6 +39,9 @@ __attribute__((tls_model("initial-exec"))) __thread struct slicer_thread {
 	uint32_t number;
 } slicer_thread;
 
+/* pthread_atfork() needs this, and a link with -nostartfiles lacks it. */
+HIDDEN __attribute__((weak)) void *__dso_handle = &__dso_handle;
+
 static uint32_t first_site;
 
 /* Workers can write the arena, so nothing read from it is trusted to be in range. */

@@ -121,28 +121,12 @@ static int compare_addresses(const void *a, const void *b)
 		       ((const struct object_symbol *)b)->address);
 }
 
-/* Whether a symbol at `*cursor`'s address, or the next address up, is `name`; if so, moves past them all. */
-static bool take_next(const GArray *symbols, guint *cursor, const char *name)
-{
-	const struct object_symbol *list = (const void *)symbols->data;
-
-	for (guint i = *cursor; i < symbols->len && list[i].address == list[*cursor].address; i++) {
-		if (list[i].name != name)
-			continue;
-		while (i < symbols->len && list[i].address == list[*cursor].address)
-			i++;
-		*cursor = i;
-		return true;
-	}
-	return false;
-}
-
-void stuffer_drop_unlinked(GPtrArray *order, const struct object *linked)
+/* The symbols that units are named by, from the layout's start upwards. */
+static GArray *list_unit_symbols(const GPtrArray *order, const struct object *linked)
 {
 	g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(struct object_symbol));
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct object_symbol));
 	uint64_t start = find_start(linked);
-	guint cursor = 0;
 
 	FOR_EACH_POINTER (struct unit, unit, order)
 		g_hash_table_add(wanted, (void *)unit->symbol);
@@ -150,15 +134,71 @@ void stuffer_drop_unlinked(GPtrArray *order, const struct object *linked)
 		if (symbol->address >= start && g_hash_table_contains(wanted, symbol->name))
 			g_array_append_val(symbols, *symbol);
 	g_array_sort(symbols, compare_addresses);
+	return symbols;
+}
 
-	/* The units that were linked still follow each other, so one walk pairs them with their symbols. */
-	g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(guint));
+/* Whether `unit` is among the symbols at `*cursor`'s address. If so, moves past them, and notes in `hosts`
+ * that the others were folded with it. */
+static bool take_next(const GArray *symbols, guint *cursor, struct unit *unit, GHashTable *hosts)
+{
+	const struct object_symbol *list = (const void *)symbols->data;
+	guint end = *cursor;
+	bool is_here = false;
 
-	for (guint i = 0; i < order->len; i++)
-		if (!take_next(symbols, &cursor, ((const struct unit *)order->pdata[i])->symbol))
-			g_array_prepend_val(missing, i);
-	if (missing->len * 2 > order->len)
+	for (; end < symbols->len && list[end].address == list[*cursor].address; end++)
+		is_here = is_here || list[end].name == unit->symbol;
+	for (; is_here && *cursor < end; ++*cursor)
+		if (list[*cursor].name != unit->symbol)
+			g_hash_table_insert(hosts, (void *)list[*cursor].name, unit);
+	return is_here;
+}
+
+/* The units that were linked still follow each other, so one walk pairs them with their symbols. Returns a
+ * map from each unit that is in the file to the one whose code it uses: itself, unless it was folded. */
+static GHashTable *find_hosts(const GPtrArray *order, const struct object *linked)
+{
+	g_autoptr(GArray) symbols = list_unit_symbols(order, linked);
+	g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
+	GHashTable *hosts = g_hash_table_new(NULL, NULL);
+	guint cursor = 0;
+
+	FOR_EACH_POINTER (struct unit, unit, order)
+		if (take_next(symbols, &cursor, unit, by_symbol))
+			g_hash_table_insert(hosts, unit, unit);
+	FOR_EACH_POINTER (struct unit, unit, order)
+		if (!g_hash_table_contains(hosts, unit) && g_hash_table_contains(by_symbol, unit->symbol))
+			g_hash_table_insert(hosts, unit, g_hash_table_lookup(by_symbol, unit->symbol));
+	return hosts;
+}
+
+/* The linker chooses which of two identical sections survives, so both are asked for in one place. */
+static void unit_absorb(struct unit *unit, const struct unit *twin)
+{
+	g_autofree char *sections = g_strconcat(unit->section, "\n", twin->section, NULL);
+
+	unit->section = g_intern_string(sections);
+	unit->align_bytes = MAX(unit->align_bytes, twin->align_bytes);
+}
+
+void stuffer_drop_unlinked(GPtrArray *order, const struct object *linked)
+{
+	g_autoptr(GHashTable) hosts = find_hosts(order, linked);
+	g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+	guint kept_count = 0;
+
+	if (g_hash_table_size(hosts) * 2 < order->len)
 		return;
-	FOR_EACH (guint, index, missing)
-		g_ptr_array_remove_index(order, *index);
+	for (guint i = 0; i < order->len; i++) {
+		struct unit *unit = order->pdata[i], *host = g_hash_table_lookup(hosts, unit);
+		struct unit *first = g_hash_table_lookup(firsts, host);
+
+		if (first) {
+			unit_absorb(first, unit);
+		} else if (host) {
+			g_hash_table_insert(firsts, host, unit);
+			order->pdata[i] = order->pdata[kept_count];
+			order->pdata[kept_count++] = unit;
+		}
+	}
+	g_ptr_array_set_size(order, (int)kept_count);
 }

@@ -19,7 +19,7 @@ const char *stuffer_script_option(enum linker linker);
 /* Whether every unit lies at its offset from one page boundary. */
 bool stuffer_check(const GPtrArray *order, uint32_t page_bytes, const struct object *linked, GError **error);
 
-/* Removes the units that the linker had a right to leave out: collected as unused, folded into identical
- * code, or only guessed to belong to this file. If most are missing, the linker ignored the order, and
- * nothing is removed. */
+/* Removes the units that the linker had a right to leave out: collected as unused, or only guessed to
+ * belong to this file. Units folded as identical become the first of them, whose `section` then lists all
+ * of theirs. If most are missing, the linker ignored the order, and nothing is removed. */
 void stuffer_drop_unlinked(GPtrArray *order, const struct object *linked);

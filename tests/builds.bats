@@ -68,8 +68,9 @@ check_library() {
 	echo 'int vendor(void) { return 0; }' >main.c
 	cc -c main.c && ar rc src/libvendor.a main.o
 	cc -o src/tool src/main.c main.o
-	printf 'prog: main.o\n\t$(CC) -o $@ main.o libvendor.a\n' >src/Makefile
-	optimize src
+	optimize src --build 'cc -o prog main.c libvendor.a'
+	mv main.c src/vendor.c
+	optimize src --build 'cc -o prog main.c vendor.c'
 	.slicer/optimized/tool
 }
 
@@ -127,6 +128,13 @@ check_library() {
 	echo 'void _start(void) { __asm__ volatile("syscall" : : "a"(60), "D"(0)); }' >src/bare.c
 	optimize src --build 'cc -nostdlib -static -o bare bare.c && ./bare && cc -nostdlib -o bare bare.c && make'
 	slicer record -- sh -c './bare && ./prog'
+}
+
+@test "a shared object linked without libc is still traced" {
+	write_small_program -fPIC
+	echo 'int work(int); int main(void) { return work(1); }' >src/user.c
+	optimize src --build 'make main.o && cc -shared -nostdlib -o lib.so main.o && cc -o prog user.c ./lib.so'
+	is_laid_out .slicer/optimized/lib.so work
 }
 
 @test "a file that Slicer cannot read is built unchanged, and named with its line" {

@@ -4,13 +4,16 @@ load checks
 
 optimized=.slicer/optimized/prog
 
+address_of() { nm "$optimized" | awk -v name="$1" '$3 == name { print "0x" $1 }'; }
+
 # Arguments are make's. gold has no section of Slicer's, so the check is by address.
 check_make() {
 	slicer instrument src --build "make $*" --json | jq -e '.unchanged == []'
 	slicer record -- ./prog
 	slicer build
 	"$optimized"
-	nm -n "$optimized" | grep -A3 ' __slicer_pad_0$' | grep -Eq ' (main|work)$'
+	offset=$(($(address_of work) - $(address_of __slicer_pad_0)))
+	((offset >= 0 && offset < 256))
 	[ "$(tier_of work)" = serving ]
 }
 
@@ -56,7 +59,7 @@ check_linker() {
 	C
 	for linker in lld gold; do
 		check_make "LDFLAGS='-fuse-ld=$linker -Wl,--icf=all'"
-		[ "$(nm "$optimized" | grep -E ' (work|twin)$' | cut -d' ' -f1 | uniq | wc -l)" = 1 ]
+		[ "$(address_of work)" = "$(address_of twin)" ]
 	done
 }
 
