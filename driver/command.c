@@ -30,7 +30,8 @@ static const struct {
 	{ROLE_TARGET,
 	 "-m32 -m64 -mx32 -mabi=* -mbig-endian -mlittle-endian -target --target=* --sysroot* -B* "
 	 "-specs* --specs* --gcc-toolchain=*"},
-	{ROLE_OPTION, "-Wa,* -Wp,*"},
+	/* -w does not silence a warning that is an error by default, so no step may lose a -Wno-. */
+	{ROLE_OPTION, "-Wa,* -Wp,* -Wno-*"},
 	{ROLE_WARNING, "-W* -pedantic* --pedantic*"},
 };
 
