@@ -97,15 +97,25 @@ static enum action action_of(const struct command *command)
 										     : ACTION_OTHER;
 }
 
+/* The first word is a program's name, and stays. The result is for freeargv(). */
+static char **expand_response_files(char **words)
+{
+	int count = (int)g_strv_length(words);
+	char **given = dupargv(words), **expanded = given;
+
+	expandargv(&count, &expanded);
+	if (given != expanded)
+		freeargv(given);
+	return expanded;
+}
+
 struct command *command_parse(char **words)
 {
 	struct command *command = g_new0(struct command, 1);
-	int count = (int)g_strv_length(words);
-	char **expanded = dupargv(words);
-	char **given = expanded;
+	char **expanded = expand_response_files(words);
+	int count = (int)g_strv_length(expanded);
 	const char *language = "none";
 
-	expandargv(&count, &expanded);
 	command->compiler = g_intern_string(words[0]);
 	command->arguments = g_array_new(FALSE, FALSE, sizeof(struct argument));
 	for (int i = 1; i < count; i++) {
@@ -121,8 +131,6 @@ struct command *command_parse(char **words)
 							 : word + strlen(word[1] == 'o' ? "-o" : "--output=");
 		g_array_append_val(command->arguments, argument);
 	}
-	if (given != expanded)
-		freeargv(given);
 	freeargv(expanded);
 	command->action = action_of(command);
 	return command;
@@ -153,4 +161,34 @@ const struct argument *command_find(const struct command *command, const char *p
 		if (option_matches(argument->text, patterns))
 			found = argument;
 	return found;
+}
+
+GPtrArray *argument_linker_words(const struct argument *argument)
+{
+	GPtrArray *words = arguments_new();
+
+	if (g_str_equal(argument->text, "-Xlinker"))
+		arguments_add(words, argument->value, NULL);
+	if (!g_str_has_prefix(argument->text, "-Wl,"))
+		return words;
+
+	g_auto(GStrv) parts = g_strsplit(argument->text, ",", 0);
+	char **expanded = expand_response_files(parts);
+
+	for (char **word = expanded + 1; *word; word++)
+		arguments_add(words, *word, NULL);
+	freeargv(expanded);
+	return words;
+}
+
+bool command_links_partially(const struct command *command)
+{
+	FOR_EACH (struct argument, argument, command->arguments) {
+		g_autoptr(GPtrArray) words = argument_linker_words(argument);
+
+		FOR_EACH_POINTER (char, word, words)
+			if (option_matches(word, "-r -i -Ur --relocatable"))
+				return true;
+	}
+	return command_find(command, "-r");
 }

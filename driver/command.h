@@ -52,3 +52,9 @@ GPtrArray *command_select(const struct command *command, enum role roles);
  * option, or a prefix followed by "*". */
 const struct argument *command_find(const struct command *command, const char *patterns);
 bool option_matches(const char *option, const char *patterns);
+
+/* What -Wl or -Xlinker hands to the linker, with response files expanded; nothing for another argument. */
+GPtrArray *argument_linker_words(const struct argument *argument);
+
+/* Whether a link makes another object file, as `ld -r` does. */
+bool command_links_partially(const struct command *command);

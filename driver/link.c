@@ -28,22 +28,16 @@ struct link {
 /* Appends an argument, less any part of it that would remove symbols. Tells whether there was one. */
 static bool add_unstripped(GPtrArray *arguments, const struct argument *argument)
 {
-	if (g_str_equal(argument->text, "-s") ||
-	    (g_str_equal(argument->text, "-Xlinker") && option_matches(argument->value, STRIPS)))
-		return true;
-	if (!g_str_has_prefix(argument->text, "-Wl,")) {
+	g_autoptr(GPtrArray) words = argument_linker_words(argument);
+	bool strips = g_str_equal(argument->text, "-s");
+
+	if (!words->len && !strips)
 		arguments_add(arguments, argument->text, argument->value, NULL);
-		return false;
-	}
-
-	g_auto(GStrv) parts = g_strsplit(argument->text + strlen("-Wl,"), ",", 0);
-	bool strips = false;
-
-	for (char **part = parts; *part; part++) {
-		if (option_matches(*part, STRIPS))
+	FOR_EACH_POINTER (char, word, words) {
+		if (option_matches(word, STRIPS))
 			strips = true;
 		else
-			arguments_add(arguments, "-Xlinker", *part, NULL);
+			arguments_add(arguments, "-Xlinker", word, NULL);
 	}
 	return strips;
 }
@@ -77,15 +71,14 @@ static int link_and_read(struct link *link)
 	return status == 0 && strips ? run_linker(link, false, NULL) : status;
 }
 
-/* Frees `runtime`. */
-static int link_with_runtime(struct link *link, char *runtime)
+/* `runtime` may be NULL. */
+static int link_with_runtime(struct link *link, const char *runtime)
 {
 	g_autofree char *text = gates_close(link->name);
 	g_autofree char *gates = toolchain_assemble_glue(link->toolchain, text);
 
 	g_ptr_array_set_size(link->after, 0);
-	arguments_add(link->after, "-x", "none", runtime, gates, NULL);
-	g_free(runtime);
+	arguments_add(link->after, "-x", "none", gates, runtime, NULL);
 	/* A static PIE relocates itself, and crashes on a dynamic thread-local symbol. */
 	if (!command_find(link->toolchain->command, "-static-pie --static-pie"))
 		arguments_add(link->after, "-Wl,--export-dynamic-symbol=slicer_arena",
@@ -100,10 +93,12 @@ static int link_traced(struct link *link)
 	/* Refused now, a linker that cannot take an order wastes no training. */
 	identify_linker(link);
 
-	int status = link_with_runtime(link, toolchain_runtime(link->toolchain));
+	g_autofree char *runtime = toolchain_runtime(link->toolchain);
+	int status = link_with_runtime(link, runtime);
 
+	/* The runtime needs libc. A program that has none keeps its gates shut, and records nothing. */
 	if (status != 0 && command_find(link->toolchain->command, "-nostdlib -nodefaultlibs -nolibc"))
-		status = link_with_runtime(link, toolchain_idle_runtime(link->toolchain));
+		status = link_with_runtime(link, NULL);
 	if (!link->result)
 		return status;
 	/* Anything else on the gates' pages would be shared between processes. */
@@ -221,7 +216,7 @@ int link_run(const struct toolchain *toolchain)
 			    "--build with "
 			    "the step that removes it, such as 'make distclean'",
 			    argument->text);
-	if (command_find(toolchain->command, "-r -Wl,-r -Wl,-r,* -Wl,--relocatable*"))
+	if (command_links_partially(toolchain->command))
 		status = run_linker(&link, false, NULL);
 	else if (settings->tree == TREE_TRACED)
 		status = link_traced(&link);

@@ -10,6 +10,32 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define PASSING_OBJECT ".slicer-o"
+
+/* Where a source that is compiled and linked by one command has its object. The compiler names side files
+ * after that, so with those it lies beside the program: prog-main.slicer-o gives prog-main.dwo. */
+static char *place_passing_object(const struct command *command, const char *base)
+{
+	g_autofree char *object = path_with_extension(base, PASSING_OBJECT);
+	g_autofree char *path = g_strconcat(command->output ? command->output : "a", "-", object, NULL);
+
+	/* Two sources may have one name. */
+	if (!path_exists(path) &&
+	    command_find(command, "-gsplit-dwarf* --coverage -ftest-coverage -fprofile-arcs -fstack-usage"))
+		return g_steal_pointer(&path);
+	return scratch_path(".o");
+}
+
+static int link_and_tidy(const struct toolchain *toolchain)
+{
+	int status = link_run(toolchain);
+
+	FOR_EACH (struct argument, argument, toolchain->command->arguments)
+		if (g_str_has_suffix(argument->text, PASSING_OBJECT))
+			path_remove(argument->text);
+	return status;
+}
+
 /* Compiles each C source on its own. A link's sources are replaced by their objects, and any other's by
  * nothing. Returns the worst exit status. */
 static int compile_sources(const struct toolchain *toolchain, GArray *rest)
@@ -25,8 +51,8 @@ static int compile_sources(const struct toolchain *toolchain, GArray *rest)
 		g_autofree char *base = g_path_get_basename(argument->text);
 		g_autofree char *default_object = path_with_extension(base, ".o");
 		const char *output = command->output ? command->output : default_object;
-		g_autofree char *object =
-			command->action == ACTION_LINK ? scratch_path(".o") : g_strdup(output);
+		g_autofree char *object = command->action == ACTION_LINK ? place_passing_object(command, base)
+									 : g_strdup(output);
 		g_autofree char *name = build_settings_name(toolchain->settings, output);
 
 		if (command->action == ACTION_LINK) {
@@ -72,7 +98,7 @@ static int stand_in(const struct build_settings *settings, const struct command 
 	if (status != 0 || !(command->action == ACTION_LINK || has_role(&rest, ROLE_INPUT)))
 		return status;
 	if (command->action == ACTION_LINK)
-		return link_run(&toolchain);
+		return link_and_tidy(&toolchain);
 
 	g_autoptr(GPtrArray) arguments = toolchain_select(&toolchain, ROLES_ALL);
 

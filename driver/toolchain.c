@@ -140,9 +140,3 @@ char *toolchain_runtime(const struct toolchain *toolchain)
 	fill_cache(object, arguments, "compile the tracer runtime");
 	return object;
 }
-
-char *toolchain_idle_runtime(const struct toolchain *toolchain)
-{
-	return toolchain_assemble_glue(toolchain,
-				       ".text\n.globl slicer_hit\n.hidden slicer_hit\nslicer_hit: nop\n");
-}

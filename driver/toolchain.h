@@ -25,7 +25,3 @@ char *toolchain_assemble_glue(const struct toolchain *toolchain, const char *tex
 
 /* The path of the tracer runtime, compiled for this toolchain. */
 char *toolchain_runtime(const struct toolchain *toolchain);
-
-/* The same for a program without libc, which the runtime needs. Its gates stay shut, so it records nothing.
- */
-char *toolchain_idle_runtime(const struct toolchain *toolchain);

@@ -15,9 +15,10 @@ char *gates_define(uint64_t object_id, const GArray *functions)
 
 	FOR_EACH (struct traced_function, function, functions)
 		site_count += function->site_count;
-	return g_strdup_printf(OPEN_GATES GATES_SYMBOL ": .zero %" PRIu32 "\n.popsection\n" OPEN_TABLE
-						       ".long %" PRIu32 ", %" PRIu32 ", " GATES_SYMBOL
-						       " - ., %" PRIu32 "\n.popsection\n",
+	/* The weak reference lets the object be linked without the runtime, as by a direct run of ld. */
+	return g_strdup_printf(".weak slicer_hit\n" OPEN_GATES GATES_SYMBOL ": .zero %" PRIu32
+			       "\n.popsection\n" OPEN_TABLE ".long %" PRIu32 ", %" PRIu32 ", " GATES_SYMBOL
+			       " - ., %" PRIu32 "\n.popsection\n",
 			       site_count + 1, (uint32_t)object_id, (uint32_t)(object_id >> 32), site_count);
 }
 

@@ -97,8 +97,10 @@ check_library() {
 	echo '-O2 -c "main.c" @output' >src/compile
 	echo '-o main.o' >src/output
 	echo '-o prog main.o -Wl,@linker' >src/link
-	echo '--gc-sections' >src/linker
+	echo '--gc-sections -x' >src/linker
+	sed -i 's/^__attribute__((noinline))/static __attribute__((noipa))/' src/main.c
 	optimize src --build 'cc @compile && cc @link'
+	[ "$(tier_of work)" = serving ]
 }
 
 @test "-Werror finds nothing to object to" {
@@ -118,7 +120,8 @@ check_library() {
 
 @test "partial links keep their functions movable" {
 	write_small_program
-	optimize src --build 'cc -c main.c && ld -r -o one.o main.o && cc -r -o two.o one.o && cc -o prog two.o'
+	optimize src --build 'cc -c main.c && ld -r -o one.o main.o && cc -r -o two.o one.o &&
+		cc -nostdlib -no-pie -Xlinker -r -o three.o two.o && cc -o prog three.o'
 	is_laid_out .slicer/optimized/prog work
 }
 
@@ -126,7 +129,8 @@ check_library() {
 	[ "$(uname -m)" = x86_64 ] || skip 'the helper makes an x86-64 system call'
 	write_small_program
 	echo 'void _start(void) { __asm__ volatile("syscall" : : "a"(60), "D"(0)); }' >src/bare.c
-	optimize src --build 'cc -nostdlib -static -o bare bare.c && ./bare && cc -nostdlib -o bare bare.c && make'
+	optimize src --build 'cc -nostdlib -static -o bare bare.c && ./bare && cc -nostdlib -o bare bare.c &&
+		cc -c bare.c && ld -o direct bare.o && ./direct && make'
 	slicer record -- sh -c './bare && ./prog'
 }
 

@@ -89,6 +89,8 @@ check_linker() {
 		readelf --debug-dump=info,no-follow-links "$optimized" | grep -q 'dwo_name.*main\.dwo'
 		readelf --debug-dump=info .slicer/optimized/main.dwo | grep -q argc
 	done
+	optimize src --build 'cc -g -gsplit-dwarf -o prog main.c'
+	[ "$(cd .slicer/optimized && echo prog*)" = 'prog prog-main.dwo' ]
 }
 
 @test "-fcf-protection is kept" {
