@@ -1,4 +1,4 @@
-/* Preloaded into a server, prints the stack that backtrace() sees when SIGURG arrives. The debugger
+/* Preloaded into a server, prints the stack that backtrace() sees when SIGPWR arrives. The debugger
  * sends that signal at a breakpoint, so two builds are compared at the same place. */
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -30,5 +30,5 @@ static void print_stack(int signal_number)
 __attribute__((constructor)) static void install_handler(void)
 {
 	output = dup(STDOUT_FILENO);
-	sigaction(SIGURG, &(struct sigaction){.sa_handler = print_stack}, NULL);
+	sigaction(SIGPWR, &(struct sigaction){.sa_handler = print_stack}, NULL);
 }

@@ -1,17 +1,6 @@
 # Writes a combined-format access log for an imaginary site: -v seed=N -v count=N.
 # Every seed draws on the same site, so two logs are two samples of one kind of traffic.
 
-# Park and Miller's generator, because rand() differs from one awk to the next.
-function draw() {
-	seed = seed * 16807 % 2147483647
-	return seed / 2147483647
-}
-
-function pick(choices,    list, total) {
-	total = split(choices, list, "|")
-	return list[1 + int(draw() * total)]
-}
-
 # Sets target and size. Cubing the draw makes a few files popular and leaves a long tail.
 function choose_file(    number) {
 	number = int(draw() ^ 3 * 60)

@@ -4,7 +4,7 @@
 http_modified='Mon, 01 Jan 2024 00:00:00 GMT'
 
 http_awk() {
-	LC_ALL=C awk -f "$root/bench/http/$1.awk" "${@:2}"
+	LC_ALL=C awk -f "$root/bench/lib/random.awk" -f "$root/bench/http/$1.awk" "${@:2}"
 }
 
 # http_prepare_part PART SEED [LOG]: the log and the requests of one part of the traffic.
@@ -42,27 +42,27 @@ http_config() {
 }
 
 http_describe() {
-	declare -f http_send
+	declare -f server_send
 	cat "$SITE/plan"
 	http_config train -
 	http_config test -
 }
 
-# http_send PART: prints the responses, less the headers that vary from run to run. Allow is one:
+# server_send PART: prints the responses, less the headers that vary from run to run. Allow is one:
 # Apache lists the methods in the order of a randomly seeded hash table.
-http_send() {
+server_send() {
 	http_config "$1" "http://127.0.0.1:$PORT/" |
 		curl --disable --silent --show-error --fail-early --config - |
 		LC_ALL=C sed -E '/^(Date|Expires|Keep-Alive|Connection|Allow): .*\r$/d'
 }
 
-# http_summarize RESPONSES
-http_summarize() {
+# server_summarize RESPONSES
+server_summarize() {
 	LC_ALL=C sed -n 's/^== response [0-9]*: //p' "$1" | sort | uniq -c |
 		awk '{ printf "%s%d x %s", (NR > 1 ? ", " : ""), $1, $2 } END { print "" }'
 }
 
-# http_train_slicer START: one connection, like the client that trains the peers.
-http_train_slicer() {
+# server_train_slicer START: one connection, like the client that trains the peers.
+server_train_slicer() {
 	slicer replay "$SITE/train.log" --url "http://127.0.0.1:$PORT" --start "$1" --connections 1
 }

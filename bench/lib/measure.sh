@@ -3,16 +3,11 @@
 # and a number a line, and `responses`.
 
 measure_variant() {
-	mkdir -p "$results/$1"
-	cd "$results/$1" || exit
-	if [[ -e figures ]] && ! is_slicer_variant "$1"; then
+	variant_build "$1"
+	if [[ figures -nt program ]]; then
 		note "$1: reusing the earlier build and its figures"
 		return
 	fi
-
-	rm -f figures
-	note "$1: building"
-	"variant_$1"
 	note "$1: measuring"
 	measure_program "$(realpath program)"
 }

@@ -13,19 +13,19 @@ port_find_free() {
 	die "found no free port"
 }
 
-# process_start LOG [WRAPPER]... PROGRAM: returns once the server listens.
+# process_start LOG [WRAPPER]... PROGRAM: returns once the server can be sent traffic.
 process_start() {
 	local log=$1 tick
 	shift
 	# The server gets a process group of its own, and every process in it inherits the lock.
 	(
 		flock 9
-		exec setsid "$@" "${server_arguments[@]}"
+		exec setsid "${server_launcher[@]}" "$@" "${server_arguments[@]}"
 	) </dev/null >"$log" 2>&1 9>"$SITE/running" &
 	process_id=$!
 
 	for ((tick = 0; tick < process_timeout_s * 10; tick++)); do
-		[[ -z $(ss -Htln "sport = :$PORT") ]] || return 0
+		! server_is_ready || return 0
 		kill -0 "$process_id" 2>/dev/null || break
 		sleep 0.1
 	done

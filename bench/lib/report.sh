@@ -11,14 +11,35 @@ report_figures() {
 		"${variants[@]/%//figures}" || report_misses=$((report_misses + 1))
 }
 
-# report_same CLAIM EXPECTED ACTUAL: two empty files prove nothing.
-report_same() {
-	if [[ -s $2 ]] && cmp -s "$2" "$3"; then
+# report_check CLAIM ADVICE COMMAND...: the claim holds if the command succeeds.
+report_check() {
+	if "${@:3}" >/dev/null; then
 		echo "ok      $1"
 	else
-		echo "FAILED  $1: compare $2 with $3"
+		echo "FAILED  $1: $2"
 		report_misses=$((report_misses + 1))
 	fi
+}
+
+# Two empty files prove nothing.
+files_agree() {
+	[[ -s $1 ]] && cmp -s "$1" "$2"
+}
+
+# report_same CLAIM EXPECTED ACTUAL
+report_same() {
+	report_check "$1" "compare $2 with $3" files_agree "$2" "$3"
+}
+
+# report_mean VARIANT BASE LIMIT SERVER...: judges the geometric mean of the servers' gains in faults.
+report_mean() {
+	local server gain
+	gain=$(for server in "${@:4}"; do
+		paste "$work/$server"/{"$2","$1"}/faults
+	done | awk '{ sum += log($1 / $2) } END { printf "%.3f", exp(sum / NR) }')
+	echo
+	report_check "$1: $gain times fewer faults than $2, as a geometric mean (target: at least $3)" \
+		"see the tables above" awk "BEGIN { exit $gain < $3 }"
 }
 
 report_responses() {

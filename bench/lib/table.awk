@@ -2,7 +2,7 @@
 # -v targets='VARIANT BASE FIGURE LIMIT;...'. Exits 1 when a target is missed.
 #
 # F is the plain build's executed bytes in pages, which no layout can beat. The figure `faults` is the
-# geometric mean of the faults with room for F/4, F/2 and 3F/4 pages.
+# geometric mean of the faults with room for F/4, F/2 and 3F/4 pages, and is also left in VARIANT/faults.
 
 FNR == 1 {
 	variant = FILENAME
@@ -24,6 +24,7 @@ function derive_faults(name,    quarter, key, product) {
 		product *= figure[name, key]
 	}
 	figure[name, "faults"] = product ^ (1 / 3)
+	printf "%.0f\n", figure[name, "faults"] >(name "/faults")
 	figure[name, "gain"] = ratio("plain", name, "faults")
 	figure[name, "growth"] = 100 * (ratio(name, "plain", "size") - 1)
 }

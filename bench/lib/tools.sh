@@ -11,9 +11,10 @@ tools_record_stacks() {
 		-ex 'set print address off' -ex 'set print frame-arguments none' \
 		-ex 'set print thread-events off' -ex 'set filename-display basename' \
 		-ex "tbreak $server_breakpoint" \
-		-ex run -ex backtrace -ex 'signal SIGURG' --args "$folder/program" >/dev/null
-	sed -n '/^#[0-9]/p' "$folder/gdb.log" >"$folder/gdb-stack"
-	sed -n '/^frame /p' "$folder/gdb.log" >"$folder/libc-stack"
+		-ex run -ex backtrace -ex 'signal SIGPWR' --args "$folder/program" >"$folder/gdb.out"
+	# The stacks come with the responses when the server answers on its standard output.
+	sed -n '/^#[0-9]/p' "$folder"/gdb.{log,out} >"$folder/gdb-stack"
+	sed -n '/^frame /p' "$folder"/gdb.{log,out} >"$folder/libc-stack"
 }
 
 tools_check() {

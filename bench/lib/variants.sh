@@ -1,14 +1,14 @@
 # shellcheck shell=bash disable=SC2154 # workspace.sh describes the shared variables
-# The ways to build a server. variant_NAME runs in its own folder and links `program` to its result.
+# The ways to build a server. variant_NAME runs in its own folder, and leaves its result as `program`.
+# Builds are slow, so each step leaves a mark, such as `configured`, and is skipped while that stands.
 
 common_cflags='-O2 -g'
 make_command="make -j$(nproc)"
 
-# Which of Slicer's steps run again: 'slicer' for all three, 'build' for the last.
-redo=slicer
-
 variant_plain() {
-	source_build
+	source_build .
+	[[ -e installed ]] || logged install.log server_install
+	touch installed
 	ln -sf "source/$server_program" program
 }
 
@@ -20,13 +20,36 @@ variant_function() {
 	slicer_optimize function
 }
 
+variant_split() {
+	slicer_optimize function --split source
+}
+
 is_slicer_variant() {
-	[[ $1 == function ]]
+	[[ $1 == function || $1 == split ]]
+}
+
+# marks_depend_on FILE DIGEST MARK...: removes the marks if FILE holds another digest.
+marks_depend_on() {
+	cmp -s "$1" - <<<"$2" || rm -f "${@:3}"
+	echo "$2" >"$1"
+}
+
+variant_enter() {
+	mkdir -p "$results/$1"
+	cd "$results/$1" || exit
+	marks_depend_on recipe "$recipe_digest" configured built instrumented workload
+	marks_depend_on workload "$workload_digest" installed trained figures
+}
+
+variant_build() {
+	variant_enter "$1"
+	"variant_$1"
 }
 
 # source_configure [CFLAGS [LDFLAGS]]: each variant has its own tree, as makefiles hold absolute paths.
 source_configure() {
 	[[ ! -e configured ]] || return 0
+	note "${PWD##*/}: configuring"
 	rm -rf source
 	mkdir source
 	if [[ $source_tarball ]]; then
@@ -38,47 +61,36 @@ source_configure() {
 	touch configured
 }
 
+# source_build FOLDER [CFLAGS [LDFLAGS]]
 source_build() {
-	source_configure "$@"
-	logged make.log env -C source sh -c "$make_command"
+	[[ ! -e built ]] || return 0
+	source_configure "${@:2}"
+	note "${PWD##*/}: building"
+	logged make.log env -C "source/$1" sh -c "$make_command"
+	touch built
 }
 
-bolt_optimize() {
-	local input=source/$server_program
+# Leaves BOLT's input in source/, and its profile as `profile`.
+bolt_train() {
+	[[ ! -e trained ]] || return 0
 	packages_install bolt-22 libbolt-22-dev
-	source_build -fno-reorder-blocks-and-partition -Wl,--emit-relocs
-	logged instrument.log llvm-bolt-22 "$input" -instrument -o traced \
+	source_build "$server_folder" -fno-reorder-blocks-and-partition -Wl,--emit-relocs
+	note "${PWD##*/}: training"
+	logged instrument.log llvm-bolt-22 "source/$server_program" -instrument -o traced \
 		--instrumentation-file="$SITE/logs/profile" \
 		--instrumentation-sleep-time=1 --instrumentation-no-counters-clear
 	process_serve train train.log ./traced >/dev/null
 	mv "$SITE/logs/profile" profile
-	logged bolt.log llvm-bolt-22 "$input" -data profile -o optimized "$@"
+	touch trained
+}
+
+# bolt_optimize OPTION...: every BOLT variant starts from the input and profile in cdsort's folder.
+bolt_optimize() {
+	local input=$results/cdsort folder=$PWD
+	variant_enter cdsort
+	bolt_train
+	cd "$folder" || exit
+	[[ $input/trained -nt optimized ]] || return 0
+	logged bolt.log llvm-bolt-22 "$input/source/$server_program" -data "$input/profile" -o optimized "$@"
 	ln -sf optimized program
-}
-
-# Builds Slicer, unless the variable SLICER names the program to use.
-slicer_prepare() {
-	if [[ -z ${SLICER:-} ]]; then
-		packages_install "${build_packages[@]}"
-		note "building Slicer"
-		make -s -C "$root" -j"$(nproc)" >&2
-	fi
-	SLICER=$(input_path "${SLICER:-$root/build/slicer}")
-}
-
-slicer() {
-	note "slicer ${*@Q}"
-	"$SLICER" "$@" >&2
-}
-
-slicer_optimize() {
-	if [[ $redo != build || ! -e trained ]]; then
-		rm -rf trained .slicer layout.db*
-		source_configure
-		slicer instrument source --build "$make_command" --grain "$1"
-		server_train_slicer "./$server_program$(printf ' %q' "${server_arguments[@]}")"
-		touch trained
-	fi
-	slicer build --layout layout.db
-	ln -sf ".slicer/optimized/$server_program" program
 }

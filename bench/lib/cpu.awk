@@ -1,0 +1,39 @@
+# Reads lines of "ROUND NAME NANOSECONDS", and prints each of -v names='plain noise NAME...' as the
+# median of its ratios to plain in the same round. Exits 1 when the build -v judged=NAME is slower than
+# plain by more than the noise: half the spread between the quartiles of plain against itself.
+
+{
+	time[$1, $2] = $3
+	rounds = $1 + 1
+}
+
+function insert(value, total,    i) {
+	for (i = total; i > 0 && sorted[i - 1] > value; i--)
+		sorted[i] = sorted[i - 1]
+	sorted[i] = value
+}
+
+function quantile(share,    place, low) {
+	place = share * (rounds - 1)
+	low = int(place)
+	return sorted[low] + (place - low) * (sorted[low + 1] - sorted[low])
+}
+
+END {
+	printf "\nCPU time against plain's, %d rounds: median (quartiles)\n", rounds
+	total = split(names, list, " ")
+	for (n = 2; n <= total; n++) {
+		name = list[n]
+		for (round = 0; round < rounds; round++)
+			insert(time[round, name] / time[round, "plain"], round)
+		median[name] = quantile(0.5)
+		spread[name] = (quantile(0.75) - quantile(0.25)) / 2
+		printf "  %-10s%.3f (%.3f to %.3f)\n", name, median[name], quantile(0.25), quantile(0.75)
+	}
+	if (!(judged in median))
+		exit
+	met = median[judged] <= 1 + spread["noise"]
+	printf "%-8s%s: %.3f times plain's CPU time (target: at most 1, with %.3f for noise)\n",
+		met ? "ok" : "MISSED", judged, median[judged], spread["noise"]
+	exit !met
+}

@@ -1,0 +1,35 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # workspace.sh describes the shared variables
+# What a file in bench/servers defines, with the defaults. It must set:
+#
+#   server_package, server_packages  the Debian source package, and what building and testing it need
+#   server_program, server_arguments the program's path in the tree, and how to run it as one process
+#   server_breakpoint                a function that the warm-up reaches
+#   server_configure CFLAGS LDFLAGS  runs at the root of the source tree
+#   server_prepare                   makes the data and the traffic in $SITE
+#   server_describe                  prints whatever shapes the workload
+#   server_send warm-up|train|test   prints responses that are equal when two builds behave alike
+#   server_summarize RESPONSES       prints one line, to show that the traffic did real work
+#   server_train_slicer START        trains the traced build on the traffic of `server_send train`
+
+# A command that sets the scene and then executes its arguments.
+server_launcher=()
+
+# The folder whose makefile builds the program and little else.
+server_folder=.
+
+# The project's own tests: a command for the root of a built tree, which must compile nothing.
+# With it goes `server_list_passes LOG`, which prints the name of each test that passed.
+server_suite=()
+
+# A line is: a build, the build it is held against, a figure, and the limit on their ratio.
+server_targets='function plain faults 3
+function plain size 1.05'
+
+# Runs in the plain variant's folder once it is built, to make what every variant needs at run time.
+server_install() {
+	:
+}
+
+server_is_ready() {
+	[[ $(ss -Htln "sport = :$PORT") ]]
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash disable=SC2154 # workspace.sh describes the shared variables
+# Runs Slicer on a server. Its state lives in the folder that is named after the grain.
+
+# Which steps run again: 'slicer' for all three, 'build' for the last, 'none' for those that are missing.
+redo=slicer
+
+# The folders instrumented in this run, which the variants of a grain share.
+declare -A slicer_redone
+
+# Builds Slicer, unless the variable SLICER names the program to use.
+slicer_prepare() {
+	if [[ -z ${SLICER:-} ]]; then
+		packages_install "${build_packages[@]}"
+		note "building Slicer"
+		make -s -C "$root" -j"$(nproc)" >&2
+	fi
+	SLICER=$(input_path "${SLICER:-$root/build/slicer}")
+}
+
+slicer_run() {
+	note "slicer ${*@Q}"
+	"$SLICER" "$@"
+}
+
+slicer() {
+	slicer_run "$@" >&2
+}
+
+# slicer_instrument GRAIN: enters the grain's folder, and leaves Slicer's result in instrument.json.
+slicer_instrument() {
+	variant_enter "$1"
+	[[ $redo != slicer || ${slicer_redone[$PWD]:-} ]] || rm -f instrumented
+	[[ ! -e instrumented ]] || return 0
+	source_configure
+	rm -f trained layout.db*
+	slicer_run instrument source --build "$make_command" --grain "$1" --json >instrument.json
+	cp layout.db untrained.db
+	touch instrumented
+	slicer_redone[$PWD]=yes
+}
+
+slicer_train() {
+	local start
+	[[ ! -e trained ]] || return 0
+	# Training adds to a database, and an earlier workload must not count.
+	cp untrained.db layout.db
+	printf -v start '%q ' "${server_launcher[@]}" "./$server_program" "${server_arguments[@]}"
+	server_train_slicer "$start"
+	touch trained
+}
+
+# slicer_optimize GRAIN [OPTION]...: leaves the build in `tree`, where the grain's next one cannot
+# replace it, and Slicer's result in build.json.
+slicer_optimize() {
+	local folder=$PWD
+	slicer_instrument "$1"
+	slicer_train
+	if [[ $redo != none || trained -nt $folder/program ]]; then
+		slicer_run build --layout layout.db "${@:2}" --json >"$folder/build.json"
+		rm -rf "$folder/tree"
+		cp -a .slicer/optimized "$folder/tree"
+		ln -sf "tree/$server_program" "$folder/program"
+	fi
+	cd "$folder" || exit
+}

@@ -1,0 +1,34 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # server.sh describes what this file defines
+# Redis with its own flags and jemalloc, answering one client from memory.
+
+source "$root/bench/lib/mix.sh"
+
+mix_name=redis
+mix_count=80000
+mix_client=(redis-cli -p "$PORT" --no-raw)
+
+server_package=redis
+server_packages=(redis-tools tcl procps)
+server_program=src/redis-server
+server_arguments=(--bind 127.0.0.1 --port "$PORT" --save '' --dir "$SITE/logs")
+server_breakpoint=dbAdd
+# The tests mostly sleep, so many run at once.
+server_suite=(env TERM=dumb ./runtest --clients 24 --durable --no-latency)
+
+# Redis has no configure step, and make reads GNUmakefile first. Its own flags include the common ones,
+# and repeating them would override jemalloc's -O3.
+server_configure() {
+	printf '%s\n' "export CFLAGS = ${1#"$common_cflags"}" "export LDFLAGS = $2" 'include Makefile' >GNUmakefile
+}
+
+server_describe() {
+	mix_describe
+}
+
+server_summarize() {
+	echo "$(wc -l <"$SITE/test.commands") commands, $(grep -c '^(error)' "$1") errors"
+}
+
+server_list_passes() {
+	sed -En 's/^\[ok\]: (.*) \([0-9]+ ms\)$/\1/p' "$1"
+}
