@@ -39,6 +39,14 @@ GPtrArray *arguments_copy(const GPtrArray *arguments)
 	return copy;
 }
 
+void environment_append(const char *name, const char *value)
+{
+	const char *old = g_getenv(name);
+	g_autofree char *joined = old && *old ? g_strconcat(old, ":", value, NULL) : g_strdup(value);
+
+	g_setenv(name, joined, TRUE);
+}
+
 int process_exit_status(int wait_status)
 {
 	return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : SIGNAL_STATUS_BASE + WTERMSIG(wait_status);

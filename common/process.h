@@ -15,6 +15,9 @@ GPtrArray *arguments_copy(const GPtrArray *arguments);
  * Its stdout and stderr are captured where a pointer is given, and are ours otherwise. */
 int process_run(const GPtrArray *arguments, const char *folder, char **output, char **diagnostics);
 
+/* Adds to a colon-separated variable of this process. */
+void environment_append(const char *name, const char *value);
+
 /* What a shell would report for a waitpid() status. */
 int process_exit_status(int wait_status);
 

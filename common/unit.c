@@ -2,11 +2,20 @@
 
 #include "common/each.h"
 
+#include <string.h>
+
 const char *const tier_names[TIERS] = {"serving", "start-stop", "likely", "unseen"};
 
 GPtrArray *units_new(void)
 {
 	return g_ptr_array_new_with_free_func(g_free);
+}
+
+char *symbol_stem(const char *symbol)
+{
+	const char *mark = strstr(symbol, SHARED_STATIC_MARK);
+
+	return g_strndup(symbol, mark ? (size_t)(mark - symbol) : strcspn(symbol, "."));
 }
 
 uint64_t unit_offset_after(const struct unit *unit, uint64_t end, uint64_t page_bytes)

@@ -38,6 +38,12 @@ struct unit {
 /* An empty array that owns its units. */
 GPtrArray *units_new(void);
 
+/* A static that the source splitter shares between files is renamed to NAME__slicer_HASH. */
+#define SHARED_STATIC_MARK "__slicer_"
+
+/* The name in the source: "f" for the compiler's f.part.0, or for a shared static. */
+char *symbol_stem(const char *symbol);
+
 /* Where `unit` would start if the code before it ended at `end`: executed code moves to the next page
  * rather than span more pages than its size requires. */
 uint64_t unit_offset_after(const struct unit *unit, uint64_t end, uint64_t page_bytes);

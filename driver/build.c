@@ -232,8 +232,9 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 	g_autofree char *sources = project_path(project, "sources", NULL);
 	g_autofree char *stamp = stamp_path(project, tree);
 	g_autofree char *channel = g_strdup_printf("slicer-%016" PRIx64, hash_text(0, project->state));
-	struct build_settings settings = {project->state, copy,           project->source,       channel,
-					  tree,           project->grain, options->keeps_sources};
+	struct build_settings settings = {
+		project->state,         copy,           project->source,        channel, tree, project->grain,
+		options->keeps_sources, options->split, options->ignores_plans, NULL};
 	gint64 start_us = g_get_real_time();
 
 	refuse_if_unconfined(project);

@@ -5,6 +5,8 @@
 
 struct build_options {
 	bool keeps_sources; /* the traced tree's rewritten C goes to .slicer/sources */
+	enum split split;
+	bool ignores_plans;
 };
 
 struct build_summary {

@@ -3,8 +3,8 @@
 #include "common/diag.h"
 #include "common/files.h"
 
-#define TYPE "(ayayayayuub)"
-#define FORMAT "(^&ay^&ay^&ay^&ayuub)"
+#define TYPE "(ayayayayuubub)"
+#define FORMAT "(^&ay^&ay^&ay^&ayuubub)"
 
 const char *const tree_names[TREES] = {"plain", "traced", "optimized"};
 
@@ -12,9 +12,10 @@ void build_settings_save(const struct build_settings *settings, const char *fold
 {
 	g_autofree char *path = g_build_filename(folder, "settings", NULL);
 
-	file_write_variant(path, g_variant_new(FORMAT, settings->state, settings->root, settings->source,
-					       settings->channel, settings->tree, settings->grain,
-					       settings->keeps_sources));
+	file_write_variant(path,
+			   g_variant_new(FORMAT, settings->state, settings->root, settings->source,
+					 settings->channel, settings->tree, settings->grain,
+					 settings->keeps_sources, settings->split, settings->ignores_plans));
 }
 
 struct build_settings build_settings_load(const char *folder)
@@ -22,19 +23,23 @@ struct build_settings build_settings_load(const char *folder)
 	g_autofree char *path = g_build_filename(folder, "settings", NULL);
 	g_autoptr(GVariant) value = file_read_variant(path, TYPE);
 	const char *state = NULL, *root = NULL, *source = NULL, *channel = NULL;
-	uint32_t tree = 0, grain = 0;
-	gboolean keeps_sources = FALSE;
+	uint32_t tree = 0, grain = 0, split = 0;
+	gboolean keeps_sources = FALSE, ignores_plans = FALSE;
 
 	if (!value)
 		die("the build that started this compiler has ended");
-	g_variant_get(value, FORMAT, &state, &root, &source, &channel, &tree, &grain, &keeps_sources);
+	g_variant_get(value, FORMAT, &state, &root, &source, &channel, &tree, &grain, &keeps_sources, &split,
+		      &ignores_plans);
 	return (struct build_settings){g_intern_string(state),
 				       g_intern_string(root),
 				       g_intern_string(source),
 				       g_intern_string(channel),
 				       tree,
 				       grain,
-				       keeps_sources};
+				       keeps_sources,
+				       split,
+				       ignores_plans,
+				       g_intern_string(folder)};
 }
 
 char *build_settings_name(const struct build_settings *settings, const char *path)

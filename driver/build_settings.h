@@ -7,6 +7,9 @@ enum tree { TREE_PLAIN, TREE_TRACED, TREE_OPTIMIZED, TREES };
 
 extern const char *const tree_names[TREES];
 
+/* What becomes of the C files that the source splitter writes. */
+enum split { SPLIT_NOTHING, SPLIT_AND_KEEP, SPLIT_AND_BUILD };
+
 /* The strings are interned. Paths are as the build sees them. */
 struct build_settings {
 	const char *state;   /* .slicer */
@@ -16,6 +19,9 @@ struct build_settings {
 	enum tree tree;
 	enum grain grain;
 	bool keeps_sources;
+	enum split split;
+	bool ignores_plans;      /* the optimized tree is built only to learn its units */
+	const char *hook_folder; /* set by loading */
 };
 
 /* `folder` is the one that the hook is loaded from. */

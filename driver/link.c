@@ -5,6 +5,7 @@
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
+#include "driver/lto.h"
 #include "driver/records.h"
 #include "driver/tree.h"
 #include "instrumenter/gates.h"
@@ -19,7 +20,7 @@ static const char STRIPS[] = "-s --strip-all -x --discard-all --retain-symbols-f
 struct link {
 	const struct toolchain *toolchain;
 	const char *output;
-	char *name;
+	const char *name;
 	GPtrArray *before, *after; /* Slicer's arguments, around the user's */
 	struct object *result;     /* NULL if the command wrote no ELF file */
 	char *diagnostics;
@@ -196,18 +197,18 @@ static int link_optimized(struct link *link, GPtrArray *order, uint32_t page_byt
 	die("the linker did not keep the layout of '%s': %s", link->name, error->message);
 }
 
-int link_run(const struct toolchain *toolchain)
+static int link_file(const struct toolchain *toolchain, const char *output, const char *name)
 {
 	const struct build_settings *settings = toolchain->settings;
-	const char *output = toolchain->command->output ? toolchain->command->output : "a.out";
-	g_autofree char *name = build_settings_name(settings, output);
+
 	g_autoptr(GPtrArray) before = arguments_new();
 	g_autoptr(GPtrArray) after = arguments_new();
 	struct link link = {
 		.toolchain = toolchain, .output = output, .name = name, .before = before, .after = after};
 	uint32_t page_bytes = 0;
-	g_autoptr(GPtrArray) order =
-		settings->tree == TREE_OPTIMIZED ? plan_load(&page_bytes, settings->state, name) : NULL;
+	g_autoptr(GPtrArray) order = settings->tree == TREE_OPTIMIZED && !settings->ignores_plans
+					     ? plan_load(&page_bytes, settings->state, name)
+					     : NULL;
 	int status = 0;
 
 	FOR_EACH (struct argument, argument, toolchain->command->arguments)
@@ -216,9 +217,7 @@ int link_run(const struct toolchain *toolchain)
 			    "--build with "
 			    "the step that removes it, such as 'make distclean'",
 			    argument->text);
-	if (command_links_partially(toolchain->command))
-		status = run_linker(&link, false, NULL);
-	else if (settings->tree == TREE_TRACED)
+	if (settings->tree == TREE_TRACED)
 		status = link_traced(&link);
 	else
 		status = order ? link_optimized(&link, order, page_bytes) : link_and_read(&link);
@@ -228,4 +227,28 @@ int link_run(const struct toolchain *toolchain)
 		link_record_save(link.result, settings->state, settings->tree, name);
 	g_clear_pointer(&link.result, object_free);
 	return status;
+}
+
+int link_run(const struct toolchain *toolchain)
+{
+	const char *output = toolchain->command->output ? toolchain->command->output : "a.out";
+	g_autofree char *name = build_settings_name(toolchain->settings, output);
+	struct command command = *toolchain->command;
+	struct toolchain native = *toolchain;
+
+	if (command_links_partially(&command)) {
+		g_autoptr(GPtrArray) arguments = toolchain_select(toolchain, ROLES_ALL);
+
+		return toolchain_run(arguments, NULL);
+	}
+	if (!toolchain->is_clang) {
+		lto_watch_link(toolchain->settings, name);
+		return link_file(toolchain, output, name);
+	}
+
+	g_autoptr(GArray) arguments = lto_replace_bitcode(toolchain, name);
+
+	command.arguments = arguments;
+	native.command = &command;
+	return link_file(&native, output, name);
 }

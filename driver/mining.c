@@ -51,8 +51,15 @@ static struct program *program_load(const struct project *project, const char *f
 	}
 
 	GPtrArray *units = units_new();
+	g_autoptr(GHashTable) lto_objects = g_hash_table_new(NULL, NULL);
+	/* Code that a link generated belongs to that file alone. */
+	g_autofree char *own_pieces = g_strconcat(file, "(", NULL);
 
 	FOR_EACH_POINTER (struct object_record, object, objects) {
+		if (object->is_lto && *object->source == '\0' && !g_str_has_prefix(object->name, own_pieces))
+			continue;
+		if (object->is_lto)
+			g_hash_table_add(lto_objects, (void *)object->name);
 		FOR_EACH_POINTER (struct unit, unit, object->units) {
 			const struct object_symbol *symbol = find_symbol(symbols, unit, object->source);
 
@@ -62,7 +69,7 @@ static struct program *program_load(const struct project *project, const char *f
 			g_ptr_array_add(units, g_memdup2(unit, sizeof *unit));
 		}
 	}
-	return program_new(file, units);
+	return program_new(file, units, lto_objects);
 }
 
 static GPtrArray *programs_load(const struct project *project, const GPtrArray *runs)

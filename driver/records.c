@@ -86,6 +86,16 @@ void object_record_free(struct object_record *record)
 	g_free(record);
 }
 
+void object_record_blame(struct object_record *record, const char *source, const GError *error)
+{
+	const char *cause = error ? error->message : "it does not compile with -ffunction-sections";
+	/* A cause with a line number usually starts with the file's name. */
+	g_autofree char *problem =
+		g_str_has_prefix(cause, source) ? g_strdup(cause) : g_strconcat(source, ": ", cause, NULL);
+
+	record->problem = g_intern_string(problem);
+}
+
 GVariant *object_record_pack(const struct object_record *record)
 {
 	GVariantBuilder functions = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FUNCTIONS_TYPE));

@@ -11,7 +11,7 @@ struct object_record {
 	const char *name;    /* of the object file; see build_settings_name() */
 	const char *source;  /* the C file's name, as its symbol table gives it */
 	const char *problem; /* why it was built unchanged, or "" */
-	bool is_lto;         /* its code is generated at link time */
+	bool is_lto;         /* its code is generated at link time, or it is such code */
 	GPtrArray *units;
 	GArray *functions; /* struct traced_function */
 	uint64_t id;       /* a traced object's, for the runtime; else the hash of its name */
@@ -20,6 +20,9 @@ struct object_record {
 struct object_record *object_record_new(const char *name, const char *source);
 void object_record_free(struct object_record *record);
 DEFINE_OWNED(object_record)
+
+/* Notes why `source` was built unchanged. */
+void object_record_blame(struct object_record *record, const char *source, const GError *error);
 
 GVariant *object_record_pack(const struct object_record *record);
 struct object_record *object_record_unpack(GVariant *value);

@@ -6,6 +6,7 @@
 #include "common/process.h"
 #include "driver/compile.h"
 #include "driver/link.h"
+#include "driver/lto.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -87,9 +88,9 @@ static bool has_role(const struct command *command, enum role role)
 	return false;
 }
 
-static int stand_in(const struct build_settings *settings, const struct command *command)
+static int stand_in(struct toolchain toolchain)
 {
-	struct toolchain toolchain = toolchain_identify(settings, command);
+	const struct command *command = toolchain.command;
 	g_autoptr(GArray) rest_arguments = g_array_new(FALSE, FALSE, sizeof(struct argument));
 	int status = compile_sources(&toolchain, rest_arguments);
 	struct command rest = {command->compiler, rest_arguments, command->action, command->output};
@@ -109,11 +110,17 @@ int stand_in_main(const char *folder, char **words)
 {
 	OWNED(command) command = command_parse(words);
 
-	if (command->action == ACTION_LINK ||
-	    (command->action == ACTION_COMPILE && has_role(command, ROLE_C_SOURCE))) {
-		struct build_settings settings = build_settings_load(folder);
+	bool is_partition =
+		command->action == ACTION_COMPILE && command->output && command_find(command, "-xlto");
+	bool is_step = command->action == ACTION_LINK ||
+		       (command->action == ACTION_COMPILE && has_role(command, ROLE_C_SOURCE));
 
-		return stand_in(&settings, command);
+	/* Within a link, gcc also starts itself for steps that are no business of Slicer's. */
+	if (lto_linked_file() ? is_partition : is_step) {
+		struct build_settings settings = build_settings_load(folder);
+		struct toolchain toolchain = toolchain_identify(&settings, command);
+
+		return is_partition ? lto_run_gcc_partition(&toolchain) : stand_in(toolchain);
 	}
 	execv(words[0], words);
 	die("cannot run '%s': %s", words[0], g_strerror(errno));

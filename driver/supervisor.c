@@ -18,14 +18,6 @@
 
 enum { GRACE_US = 10 * G_USEC_PER_SEC, STOP_POLL_US = 5000, NOT_FOUND_STATUS = 127, SANDBOX_ARGUMENTS = 5 };
 
-static void add_to_variable(const char *name, const char *value)
-{
-	const char *old = g_getenv(name);
-	g_autofree char *joined = old && *old ? g_strconcat(old, ":", value, NULL) : g_strdup(value);
-
-	g_setenv(name, joined, TRUE);
-}
-
 static pid_t start(const struct sandbox *sandbox, char **command, const sigset_t *signal_mask)
 {
 	pid_t child = fork();
@@ -42,9 +34,9 @@ static pid_t start(const struct sandbox *sandbox, char **command, const sigset_t
 	if (sandbox->is_build) {
 		g_autofree char *hook = g_build_filename(sandbox->scratch, "hook.so", NULL);
 
-		add_to_variable("LD_PRELOAD", hook);
+		environment_append("LD_PRELOAD", hook);
 		/* A sanitized program that the build runs would refuse to load behind the hook. */
-		add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+		environment_append("ASAN_OPTIONS", "verify_asan_link_order=0");
 	}
 	execvp(command[0], command);
 	warn("cannot run '%s': %s", command[0], g_strerror(errno));

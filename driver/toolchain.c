@@ -64,7 +64,8 @@ struct toolchain toolchain_identify(const struct build_settings *settings, const
 	struct toolchain toolchain = {.settings = settings, .command = command};
 	g_autoptr(GPtrArray) arguments = command_select(command, ROLE_TARGET);
 
-	toolchain.key = hash_program(hash_program(0, "/proc/self/exe"), command->compiler);
+	toolchain.key = hash_program(0, command->compiler);
+	toolchain.slicer_key = hash_program(0, "/proc/self/exe");
 	FOR_EACH_POINTER (char, argument, arguments)
 		toolchain.key = hash_text(toolchain.key, argument);
 

@@ -7,7 +7,8 @@
 struct toolchain {
 	const struct build_settings *settings;
 	const struct command *command;
-	uint64_t key; /* changes with the compiler, its target and Slicer itself */
+	uint64_t key;        /* changes with the compiler and its target */
+	uint64_t slicer_key; /* changes with Slicer itself */
 	bool is_clang, is_x86_64;
 };
 

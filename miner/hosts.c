@@ -97,8 +97,8 @@ static bool host_names(const struct host *host, const struct unit *unit)
 
 static bool is_copy(const struct unit *unit, const struct source_function *function)
 {
-	return unit->object == function->object && !strstr(unit->symbol, ".cold") &&
-	       !strstr(unit->symbol, ".resolver");
+	return program_compiled_together(function->program, unit->object, function->object) &&
+	       !strstr(unit->symbol, ".cold") && !strstr(unit->symbol, ".resolver");
 }
 
 /* gcc splits a function into a head, which it may inline, and the rest. */
@@ -179,7 +179,8 @@ static const struct host *resolve_call(struct hosts *hosts, const struct source_
 	add_copies(&named, callee, host);
 	if (!named.count) {
 		bool is_inlined =
-			caller->object == callee->object && hosts_calls_by_name(hosts, caller, callee);
+			program_compiled_together(callee->program, caller->object, callee->object) &&
+			hosts_calls_by_name(hosts, caller, callee);
 
 		return is_inlined || !callee->own->count ? host : callee->own;
 	}

@@ -14,15 +14,14 @@ static void index_unit(struct program *program, uint32_t index)
 
 		if (!indexes) {
 			indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-			g_hash_table_insert(program->units_by_stem, g_strndup(*name, strcspn(*name, ".")),
-					    indexes);
+			g_hash_table_insert(program->units_by_stem, symbol_stem(*name), indexes);
 		}
 		if (!indexes->len || g_array_index(indexes, uint32_t, indexes->len - 1) != index)
 			g_array_append_val(indexes, index);
 	}
 }
 
-struct program *program_new(const char *file, GPtrArray *units)
+struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_objects)
 {
 	struct program *program = g_new(struct program, 1);
 
@@ -30,6 +29,7 @@ struct program *program_new(const char *file, GPtrArray *units)
 		.file = g_intern_string(file),
 		.units = units,
 		.bursts = bursts_new(),
+		.lto_objects = g_hash_table_ref(lto_objects),
 		.units_by_stem =
 			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
 		.traced_objects = g_hash_table_new(NULL, NULL),
@@ -46,6 +46,7 @@ void program_free(struct program *program)
 	g_ptr_array_unref(program->bursts);
 	g_hash_table_unref(program->units_by_stem);
 	g_hash_table_unref(program->traced_objects);
+	g_hash_table_unref(program->lto_objects);
 	g_array_unref(program->touches);
 	g_free(program);
 }
@@ -60,9 +61,15 @@ struct program *programs_find(const GPtrArray *programs, const char *file)
 
 const GArray *program_find(const struct program *program, const char *name)
 {
-	g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+	g_autofree char *stem = symbol_stem(name);
 
 	return g_hash_table_lookup(program->units_by_stem, stem);
+}
+
+bool program_compiled_together(const struct program *program, const char *a, const char *b)
+{
+	return a == b || (g_hash_table_contains(program->lto_objects, a) &&
+			  g_hash_table_contains(program->lto_objects, b));
 }
 
 bool words_include(const char *words, const char *word)

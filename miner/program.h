@@ -10,14 +10,14 @@ struct program {
 	GPtrArray
 		*bursts; /* of serving; event N stands for unit N - 1, and no event repeats the one before */
 
-	GHashTable *units_by_stem; /* see program_find() */
-	GHashTable *traced_objects;
-	GArray *touches; /* of the burst being read */
+	GHashTable *units_by_stem;                /* see program_find() */
+	GHashTable *traced_objects, *lto_objects; /* sets of interned names */
+	GArray *touches;                          /* of the burst being read */
 	uint32_t touched_count;
 };
 
 /* Takes over `units`, which may include some from objects that only seem to be in the file. */
-struct program *program_new(const char *file, GPtrArray *units);
+struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_objects);
 void program_free(struct program *program);
 
 /* The program of an interned file name, or NULL. */
@@ -29,6 +29,9 @@ const GArray *program_find(const struct program *program, const char *name);
 
 /* The unit that `name` means in the code of `user`, or NULL if it is outside the file or unclear. */
 struct unit *program_resolve(const struct program *program, const struct unit *user, const char *name);
+
+/* Whether the compiler saw the code of two objects at once, and so could inline across them. */
+bool program_compiled_together(const struct program *program, const char *a, const char *b);
 
 /* Whether the space-separated `words` include `word`. */
 bool words_include(const char *words, const char *word);

@@ -59,7 +59,7 @@ static const char *find_prefix(const struct asm_section *section, const char *sy
 }
 
 static struct unit *unit_describe(const struct asm_file *file, const struct asm_section *section,
-				  const char *object)
+				  const char *object, const char *part)
 {
 	if (!g_str_has_prefix(section->name, ".text."))
 		return NULL;
@@ -87,8 +87,8 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 		return NULL;
 
 	/* A hash keeps the user's names out of linker scripts. */
-	g_autofree char *name =
-		g_strdup_printf("%s%016" PRIx64, prefix, hash_text(hash_text(0, object), symbol));
+	g_autofree char *name = g_strdup_printf("%s%016" PRIx64, prefix,
+						hash_text(hash_text(hash_text(0, object), part), symbol));
 
 	unit.symbol = g_intern_string(symbol);
 	unit.section = g_intern_string(name);
@@ -116,14 +116,14 @@ static void add_aliases(const struct asm_file *file, GPtrArray *units)
 	}
 }
 
-GString *sections_name(const struct asm_file *file, const char *object, GPtrArray *units)
+GString *sections_name(const struct asm_file *file, const char *object, const char *part, GPtrArray *units)
 {
 	g_autofree struct unit **by_section = g_new0(struct unit *, file->sections->len);
 	GString *text = g_string_sized_new(file->size_bytes);
 	const char *copied = file->text;
 
 	FOR_EACH_POINTER (struct asm_section, section, file->sections)
-		if ((by_section[section->index] = unit_describe(file, section, object)))
+		if ((by_section[section->index] = unit_describe(file, section, object, part)))
 			g_ptr_array_add(units, by_section[section->index]);
 	add_aliases(file, units);
 	FOR_EACH (struct asm_statement, statement, file->statements) {
