@@ -50,3 +50,4 @@ int cmd_replay(void);
 int cmd_record(void);
 int cmd_mine(void);
 int cmd_build(void);
+int cmd_split(void);

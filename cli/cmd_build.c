@@ -5,18 +5,43 @@
 #include "driver/build.h"
 #include "driver/mining.h"
 
+/* Split sources have other units than the plain build, since less is inlined. A first build finds them. */
+static GArray *mine_split_sources(struct project *project, uint32_t page_bytes)
+{
+	struct build_options options = {.split = SPLIT_AND_BUILD, .ignores_plans = true};
+
+	if (project->grain != GRAIN_FUNCTION)
+		die("--split source needs traces at function grain; run 'slicer instrument' without --grain, "
+		    "and train again");
+	g_ptr_array_unref(build_run(project, TREE_OPTIMIZED, &options).problems);
+	return mining_run(project, TREE_OPTIMIZED, page_bytes);
+}
+
 int cmd_build(void)
 {
-	cli_expect_arguments(cli_parse(NULL, cli_mining_entries), 0, 0);
+	static const char *split = "sections";
+	const GOptionEntry entries[] = {
+		{"split", 0, 0, G_OPTION_ARG_FILENAME, &split,
+		 "Let the compiler split, or compile one C file for each function (sections)",
+		 "sections|source"},
+		G_OPTION_ENTRY_NULL,
+	};
+
+	cli_expect_arguments(cli_parse(entries, cli_mining_entries), 0, 0);
+	if (!g_str_equal(split, "sections") && !g_str_equal(split, "source"))
+		die_usage("--split takes 'sections' or 'source', not '%s'", split);
 
 	OWNED(project) project = project_open(cli.layout);
 	uint32_t page_bytes = cli_page_bytes(project);
+	struct build_options options = {.split = g_str_equal(split, "source") ? SPLIT_AND_BUILD
+									      : SPLIT_NOTHING};
 
 	mining_require_traces(project);
 	build_refresh_plain(project);
 
-	g_autoptr(GArray) files = mining_run_if_needed(project, page_bytes);
-	struct build_summary built = build_run(project, TREE_OPTIMIZED, &(struct build_options){0});
+	g_autoptr(GArray) files = options.split ? mine_split_sources(project, page_bytes)
+						: mining_run_if_needed(project, page_bytes);
+	struct build_summary built = build_run(project, TREE_OPTIMIZED, &options);
 	g_autofree char *tree = project_path(project, tree_names[TREE_OPTIMIZED], NULL);
 	g_autoptr(GString) summary = g_string_new(NULL);
 

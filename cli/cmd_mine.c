@@ -13,7 +13,7 @@ int cmd_mine(void)
 	mining_require_traces(project);
 	build_refresh_plain(project);
 
-	g_autoptr(GArray) files = mining_run(project, page_bytes);
+	g_autoptr(GArray) files = mining_run(project, TREE_PLAIN, page_bytes);
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 

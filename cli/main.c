@@ -20,9 +20,10 @@ static const struct command {
 	{"record", "-- PROGRAM [ARG]...", "Train the traced program on any command", cmd_record},
 	{"mine", "", "Compute the layout and predict its gain, without linking", cmd_mine},
 	{"build", "", "Build the optimized program, mining first if needed", cmd_build},
+	{"split", "SRC -o DIR", "Write a source tree out as one C file for each function", cmd_split},
 };
 
-struct cli_options cli = {.layout = "layout.db"};
+struct cli_options cli = {.layout = DEFAULT_LAYOUT};
 
 static const struct command *command;
 static int argument_count;

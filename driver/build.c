@@ -117,8 +117,10 @@ static void refuse_if_unconfined(const struct project *project)
 }
 
 /* Returns what went wrong, or NULL. */
-static char *judge_build(const struct project *project, enum tree tree, int status, const char *tail)
+static char *judge_build(const struct project *project, const struct build_settings *settings, int status,
+			 const char *tail)
 {
+	enum tree tree = settings->tree;
 	bool was_confined = strstr(tail, g_strerror(EROFS)) || strstr(tail, g_strerror(EACCES));
 
 	if (status != 0)
@@ -132,7 +134,7 @@ static char *judge_build(const struct project *project, enum tree tree, int stat
 		return g_strdup_printf("the build ('%s') compiled no C file with gcc or clang; give the full "
 				       "command in --build",
 				       project->command);
-	if (!link_records_count(project->state, tree))
+	if (settings->split != SPLIT_AND_KEEP && !link_records_count(project->state, tree))
 		return g_strdup_printf(
 			"the build ('%s') linked no program or shared object inside the source "
 			"tree with gcc or clang",
@@ -141,8 +143,10 @@ static char *judge_build(const struct project *project, enum tree tree, int stat
 }
 
 /* Returns the message for a failure, or NULL. */
-static char *run_command(const struct project *project, enum tree tree, const char *hook_folder)
+static char *run_command(const struct project *project, const struct build_settings *settings,
+			 const char *hook_folder)
 {
+	enum tree tree = settings->tree;
 	const char *name = tree_names[tree];
 	OWNED(job) job =
 		job_start_shell(project, &(struct job_options){tree, hook_folder, name}, project->command);
@@ -152,7 +156,7 @@ static char *run_command(const struct project *project, enum tree tree, const ch
 			 object_records_count(project->state, tree));
 
 	g_autofree char *tail = job_log_tail(job);
-	g_autofree char *failure = judge_build(project, tree, job->status, tail);
+	g_autofree char *failure = judge_build(project, settings, job->status, tail);
 	g_autofree char *cause = failure ? describe_own_path(project) : NULL;
 
 	return failure ? g_strconcat(failure, cause ? "\n" : "", cause ? cause : "", tail, NULL) : NULL;
@@ -187,7 +191,7 @@ static char *build_without(struct project *project, struct build_settings settin
 	move_files(outputs, copy, aside, true);
 
 	g_autofree char *hook_folder = prepare_hook(project, &settings);
-	char *failure = run_command(project, settings.tree, hook_folder);
+	char *failure = run_command(project, &settings, hook_folder);
 
 	move_files(outputs, aside, copy, false);
 	path_remove(aside);

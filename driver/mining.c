@@ -36,9 +36,10 @@ static const struct object_symbol *find_symbol(GHashTable *symbols, const struct
 }
 
 /* The file's units are those whose symbols it has. NULL if the plain build no longer links it. */
-static struct program *program_load(const struct project *project, const char *file, const GPtrArray *objects)
+static struct program *program_load(const struct project *project, enum tree tree, const char *file,
+				    const GPtrArray *objects)
 {
-	OWNED(object) linked = link_record_load(project->state, TREE_PLAIN, file);
+	OWNED(object) linked = link_record_load(project->state, tree, file);
 	g_autoptr(GHashTable) symbols =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
 
@@ -72,16 +73,16 @@ static struct program *program_load(const struct project *project, const char *f
 	return program_new(file, units, lto_objects);
 }
 
-static GPtrArray *programs_load(const struct project *project, const GPtrArray *runs)
+static GPtrArray *programs_load(const struct project *project, enum tree tree, const GPtrArray *runs)
 {
-	g_autoptr(GPtrArray) objects = object_records_load(project->state, TREE_PLAIN);
+	g_autoptr(GPtrArray) objects = object_records_load(project->state, tree);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	GPtrArray *programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
 
 	FOR_EACH_POINTER (struct run, run, runs) {
 		FOR_EACH (struct hit, hit, run->hits) {
 			struct program *program = g_hash_table_add(seen, (void *)hit->file)
-							  ? program_load(project, hit->file, objects)
+							  ? program_load(project, tree, hit->file, objects)
 							  : NULL;
 
 			if (program)
@@ -155,12 +156,12 @@ static void summaries_save(const struct project *project, uint32_t page_bytes, c
 	file_write_variant(path, g_variant_new(SUMMARIES_TYPE, hash_inputs(project, page_bytes), &list));
 }
 
-GArray *mining_run(struct project *project, uint32_t page_bytes)
+GArray *mining_run(struct project *project, enum tree units_from, uint32_t page_bytes)
 {
 	progress("Reading the traces");
 
 	g_autoptr(GPtrArray) runs = store_load_runs(project->store, project->grain);
-	g_autoptr(GPtrArray) programs = programs_load(project, runs);
+	g_autoptr(GPtrArray) programs = programs_load(project, units_from, runs);
 	g_autofree char *page_setting = g_strdup_printf("%u", page_bytes);
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 
@@ -186,7 +187,8 @@ GArray *mining_run(struct project *project, uint32_t page_bytes)
 		    project->layout);
 	g_array_sort(summaries, compare_summaries);
 	store_set_setting(project->store, "page_size", page_setting);
-	summaries_save(project, page_bytes, summaries);
+	if (units_from == TREE_PLAIN)
+		summaries_save(project, page_bytes, summaries);
 	return summaries;
 }
 
@@ -201,7 +203,7 @@ GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes)
 	if (saved)
 		g_variant_get(saved, SUMMARIES_TYPE, &inputs, &list);
 	if (!stored || inputs != hash_inputs(project, page_bytes))
-		return mining_run(project, page_bytes);
+		return mining_run(project, TREE_PLAIN, page_bytes);
 
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 	const char *file = NULL;

@@ -16,8 +16,8 @@ struct file_summary {
 void mining_require_traces(const struct project *project);
 
 /* Stores the layout and writes the plans. Returns a GArray of struct file_summary, the file with the most
- * serving code first. The plain tree must be ready. */
-GArray *mining_run(struct project *project, uint32_t page_bytes);
+ * serving code first. The units are those of the tree `units_from`, which must be ready. */
+GArray *mining_run(struct project *project, enum tree units_from, uint32_t page_bytes);
 
 /* Mines unless the plans come from the present traces and plain tree, for this page size. */
 GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes);

@@ -10,8 +10,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define STATE_FOLDER ".slicer"
-
 char *project_path(const struct project *project, const char *first, ...)
 {
 	va_list more;
@@ -84,17 +82,19 @@ static void restore_at_exit(void)
 		restore_replaced_trees(open_project);
 }
 
-static struct project *project_new(const char *layout, struct store *store)
+static struct project *project_new(const char *state, const char *layout, struct store *store)
 {
 	struct project *project = g_new0(struct project, 1);
 
-	folder_make(STATE_FOLDER);
-	project->state = realpath(STATE_FOLDER, NULL);
+	g_autofree char *lock = g_build_filename(state, "lock", NULL);
+
+	folder_make(state);
+	project->state = realpath(state, NULL);
 	project->layout = g_strdup(layout);
 	project->store = store;
-	project->lock = open(STATE_FOLDER "/lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+	project->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	if (project->lock < 0 || flock(project->lock, LOCK_EX | LOCK_NB) != 0)
-		die("cannot lock '" STATE_FOLDER "': %s",
+		die("cannot lock '%s': %s", state,
 		    errno == EWOULDBLOCK ? "another slicer command is running here" : g_strerror(errno));
 	/* An earlier command may have been killed. */
 	restore_replaced_trees(project);
@@ -108,7 +108,7 @@ struct project *project_open(const char *layout)
 	if (!store_exists(layout))
 		die("there is no '%s' here; run 'slicer instrument SRC' first", layout);
 
-	struct project *project = project_new(layout, store_open(layout));
+	struct project *project = project_new(STATE_FOLDER, layout, store_open(layout));
 	g_autofree char *grain = store_get_setting(project->store, "grain");
 
 	project->source = store_get_setting(project->store, "source");
@@ -119,19 +119,51 @@ struct project *project_open(const char *layout)
 	return project;
 }
 
-struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain)
+static char *resolve_source(const char *source)
 {
 	char *absolute = realpath(source, NULL);
-	g_autofree char *layout_folder = g_path_get_dirname(layout);
 
 	if (!absolute)
 		die("cannot read the source '%s': %s", source, g_strerror(errno));
 	if (!g_file_test(absolute, G_FILE_TEST_IS_DIR))
 		die("the source '%s' is not a folder; name the folder that the build runs in", source);
+	return absolute;
+}
+
+static char *temporary_state;
+
+static void remove_temporary_state(void)
+{
+	path_remove(temporary_state);
+}
+
+struct project *project_create_temporary(const char *folder, const char *source, const char *command)
+{
+	char *absolute = resolve_source(source);
+
+	folder_make(folder);
+	temporary_state = g_build_filename(folder, STATE_FOLDER "-XXXXXX", NULL);
+	if (!g_mkdtemp(temporary_state))
+		die("cannot write in '%s': %s", folder, g_strerror(errno));
+	atexit(remove_temporary_state);
+
+	struct project *project = project_new(temporary_state, DEFAULT_LAYOUT, NULL);
+
+	project->source = absolute;
+	project->command = g_strdup(command);
+	return project;
+}
+
+struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain)
+{
+	char *absolute = resolve_source(source);
+	g_autofree char *layout_folder = g_path_get_dirname(layout);
+
 	if (access(layout_folder, W_OK) != 0)
 		die("cannot write '%s': %s", layout, g_strerror(errno));
 
-	struct project *project = project_new(layout, store_exists(layout) ? store_open(layout) : NULL);
+	struct project *project =
+		project_new(STATE_FOLDER, layout, store_exists(layout) ? store_open(layout) : NULL);
 
 	if (path_below(absolute, project->state))
 		die("the source '%s' lies inside " STATE_FOLDER ", which Slicer rewrites", source);

@@ -3,6 +3,11 @@
 
 #include "driver/build_settings.h"
 
+#define STATE_FOLDER ".slicer"
+#define DEFAULT_LAYOUT "layout.db"
+/* A file that marks a folder as the output of `slicer split`, which is no part of a source around it. */
+#define SPLIT_OUTPUT_MARK ".slicer-split"
+
 struct project {
 	char *state;  /* the absolute path of .slicer */
 	char *layout; /* the database's path, as the user gave it */
@@ -19,6 +24,8 @@ struct project {
 struct project *project_open(const char *layout);
 /* The same for `slicer instrument`. The database is checked, but not made until project_commit(). */
 struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain);
+/* A project with no database, whose state lies in `folder` until this process exits. */
+struct project *project_create_temporary(const char *folder, const char *source, const char *command);
 /* Makes the command's work permanent: the trees that it built and its changes to the database. */
 void project_commit(struct project *project);
 void project_free(struct project *project);

@@ -54,7 +54,7 @@ static char *run(struct compilation *work, GPtrArray *arguments, const char *sta
 	g_autoptr(GPtrArray) owned = arguments;
 	g_autofree char *text = NULL;
 
-	arguments_add(owned, stage, "-x", language, input, "-o", output, NULL);
+	arguments_add(owned, stage, "-x", language, input, output ? "-o" : NULL, output, NULL);
 	if (toolchain_run(owned, &text) == 0)
 		return g_steal_pointer(&text);
 

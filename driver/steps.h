@@ -28,7 +28,8 @@ void compilation_clear(struct compilation *work);
 /* The compiler and those of its options that have one of `roles`. */
 GPtrArray *step_options(const struct compilation *work, enum role roles);
 
-/* Runs `arguments STAGE -x LANGUAGE INPUT -o OUTPUT` and frees them. Sets the error on failure. */
+/* Runs `arguments STAGE -x LANGUAGE INPUT -o OUTPUT` and frees them. OUTPUT may be NULL. Sets the error on
+ * failure. */
 bool step_run(struct compilation *work, GPtrArray *arguments, const char *stage, const char *language,
 	      const char *input, const char *output);
 /* The same into a temporary file, whose bytes are returned; NULL on failure. */

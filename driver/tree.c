@@ -33,6 +33,19 @@ struct walk {
 	GPtrArray *outputs;
 };
 
+static bool is_slicers_own(const struct walk *walk, const char *path)
+{
+	return g_str_has_suffix(path, "/" STATE_FOLDER) || g_str_equal(path, walk->project->state) ||
+	       g_str_equal(path, walk->layout) || g_str_equal(path, walk->journal);
+}
+
+static bool is_split_output(const struct entry *entry)
+{
+	g_autofree char *mark = g_build_filename(entry->path, SPLIT_OUTPUT_MARK, NULL);
+
+	return S_ISDIR(entry->status.st_mode) && *entry->relative && path_exists(mark);
+}
+
 static void walk_path(struct walk *walk, const char *path)
 {
 	struct entry entry = {.path = path, .relative = path_below(path, walk->project->source), .data = ""};
@@ -40,8 +53,7 @@ static void walk_path(struct walk *walk, const char *path)
 	g_autofree char *target = NULL;
 	g_autoptr(GError) error = NULL;
 
-	if (g_str_equal(path, walk->project->state) || g_str_equal(path, walk->layout) ||
-	    g_str_equal(path, walk->journal) || lstat(path, &entry.status) != 0)
+	if (is_slicers_own(walk, path) || lstat(path, &entry.status) != 0 || is_split_output(&entry))
 		return;
 	if (S_ISDIR(entry.status.st_mode)) {
 		g_autoptr(GPtrArray) children = folder_list(path);

@@ -129,7 +129,8 @@ static struct host find_own(const struct source_function *function)
 
 	add_copies(&copies, function, NULL);
 	for (uint32_t i = 0; i < copies.count; i++)
-		if (words_include(host_unit(&copies, i)->names, function->symbol))
+		if (words_include(host_unit(&copies, i)->names, function->symbol) ||
+		    !strchr(host_unit(&copies, i)->symbol, '.'))
 			host_add(&own, copies.units[i]);
 	if (!own.count)
 		own = copies;

@@ -70,6 +70,10 @@ load common
 	check_case knr-implicit-int
 }
 
+@test "lto-build behaves the same in every build" {
+	check_case lto-build
+}
+
 @test "macro-defined-functions behaves the same in every build" {
 	check_case macro-defined-functions
 }

@@ -71,5 +71,12 @@ check_case() {
 	slicer record -- sh -c './prog | cmp - expected.txt'
 	readelf -SW .slicer/optimized/prog | grep -q ' \.text\.slicer '
 	[ "$(sql "SELECT count(*) FROM layout WHERE tier = 'serving' AND symbol = 'main'")" = 1 ]
+	[[ $* == *block* ]] || check_split_build
 	cd ..
+}
+
+check_split_build() {
+	slicer build --split source --json | jq -e '.unchanged == []'
+	(cd .slicer/optimized && ./prog) | cmp - src/expected.txt
+	is_laid_out .slicer/optimized/prog main
 }
