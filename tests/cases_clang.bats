@@ -124,3 +124,7 @@ check_clang_case() { check_case "$1" --build "make CC='clang -Wno-return-type' C
 @test "varargs-alloca-returns behaves the same in every clang build" {
 	check_clang_case varargs-alloca-returns
 }
+
+@test "lto-build behaves the same in every clang build" {
+	check_clang_case lto-build
+}
