@@ -13,6 +13,7 @@ struct frame {
 	const struct host *host;
 	const struct host *landing; /* where a return to this frame arrives; NULL if that is unknown */
 	bool is_leaving;            /* it has only its last calls to make, which may be jumps */
+	bool has_called;            /* since it began to leave */
 };
 
 struct reader {
@@ -41,7 +42,7 @@ static void pop(struct reader *reader)
 
 static void push(struct reader *reader, struct source_function *function, const struct host *host)
 {
-	g_array_append_vals(reader->stack, &(struct frame){function, host, host, false}, 1);
+	g_array_append_vals(reader->stack, &(struct frame){function, host, host, false, false}, 1);
 	function->last = host;
 	touch(reader, host);
 }
@@ -58,11 +59,24 @@ static void unwind_to(struct reader *reader, struct source_function *function)
 		push(reader, function, function->last);
 }
 
+/* No event marks the end of a leaving frame. It has gone if it does not call `callee`, or if it has had
+ * its call and the frame below could be the caller too. */
+static bool has_left(struct reader *reader, const struct source_function *callee)
+{
+	const struct frame *frame = top(reader);
+
+	return frame && frame->is_leaving &&
+	       (!hosts_calls_by_name(reader->hosts, frame->function, callee) ||
+		(frame->has_called && reader->stack->len > 1 &&
+		 hosts_calls_by_name(reader->hosts, frame[-1].function, callee)));
+}
+
 static void enter(struct reader *reader, struct source_function *callee)
 {
-	while (top(reader) && top(reader)->is_leaving &&
-	       !hosts_calls_by_name(reader->hosts, top(reader)->function, callee))
+	while (has_left(reader, callee))
 		pop(reader);
+	if (top(reader))
+		top(reader)->has_called = top(reader)->is_leaving;
 
 	const struct frame *caller = top(reader);
 

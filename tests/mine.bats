@@ -30,3 +30,17 @@ load checks
 	jq -e '.files[0].faults | (map(.after) | add) < (map(.before) | add)' result
 	[ ! -e .slicer/optimized ]
 }
+
+@test "a function that is inlined into a tail and also called keeps its own heat" {
+	write_program <<-'C'
+		extern volatile int state;
+		int is_running(void), is_late(void);
+		int main(void) { int n = 0; for (int i = 0; i < 100; i++) n += is_late() + is_running(); return n + state; }
+	C
+	printf '%s\n' 'volatile int state;' 'int is_running(void) { return state > 1; }' \
+		'int is_late(void) { return is_running() && state > 2; }' >src/state.c
+	slicer instrument src --build 'cc -O2 main.c state.c -o prog'
+	slicer record -- ./prog
+	slicer mine
+	[ "$(sql "SELECT touches FROM layout WHERE symbol = 'is_running'")" = 100 ]
+}
