@@ -30,7 +30,8 @@ is_slicer_variant() {
 
 # marks_depend_on FILE DIGEST MARK...: removes the marks if FILE holds another digest.
 marks_depend_on() {
-	cmp -s "$1" - <<<"$2" || rm -f "${@:3}"
+	[[ ! -e $1 || $(<"$1") != "$2" ]] || return 0
+	rm -f "${@:3}"
 	echo "$2" >"$1"
 }
 

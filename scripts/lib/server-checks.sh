@@ -12,8 +12,8 @@ checks_record_responses() {
 # may fail some tests too.
 checks_record_passes() {
 	note "$1: running ${server_suite[*]}"
-	timeout "$suite_timeout_s" unshare --map-root-user --mount --net "$root/scripts/lib/in-tree" \
-		"$2" "$3" "${server_suite[@]}" </dev/null >"$1.suite.log" 2>&1 ||
+	timeout --foreground "$suite_timeout_s" unshare --map-root-user --mount --net \
+		"$root/scripts/lib/in-tree" "$2" "$3" "${server_suite[@]}" </dev/null >"$1.suite.log" 2>&1 ||
 		note "$1: the suite failed; see $PWD/$1.suite.log"
 	server_list_passes "$1.suite.log" | sort -u >"$1.passes"
 }
