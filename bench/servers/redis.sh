@@ -12,8 +12,9 @@ server_packages=(redis-tools tcl procps)
 server_program=src/redis-server
 server_arguments=(--bind 127.0.0.1 --port "$PORT" --save '' --dir "$SITE/logs")
 server_breakpoint=dbAdd
-# The tests mostly sleep, so many run at once.
-server_suite=(env TERM=dumb ./runtest --clients 24 --durable --no-latency)
+# The tests mostly sleep, so many run at once. Those of defragmentation are left out: they depend on
+# timing, and the plain build fails some of them.
+server_suite=(env TERM=dumb ./runtest --clients 24 --durable --no-latency --tags -defrag)
 
 # Redis has no configure step, and make reads GNUmakefile first. Its own flags include the common ones,
 # and repeating them would override jemalloc's -O3.
