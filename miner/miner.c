@@ -3,6 +3,7 @@
 #include "common/each.h"
 #include "miner/anneal.h"
 #include "miner/chains.h"
+#include "miner/stagger.h"
 
 /* How far down the list of cooler units to look for one that fits a gap. */
 enum { FILLER_REACH = 256 };
@@ -140,6 +141,7 @@ GPtrArray *miner_lay_out(struct program *program, uint32_t page_bytes)
 	set_tiers(program);
 	form_groups(program, page_bytes);
 	chains_append_groups(program, page_bytes, grouped);
+	stagger_groups(grouped, page_bytes);
 
 	struct draft draft = {g_ptr_array_new(), 0, page_bytes, 0, list_cooler_units(program)};
 
