@@ -10,7 +10,8 @@ int cmd_instrument(void)
 	const GOptionEntry entries[] = {
 		{"build", 0, 0, G_OPTION_ARG_FILENAME, &command, "The shell command that builds SRC (make)",
 		 "CMD"},
-		{"grain", 0, 0, G_OPTION_ARG_FILENAME, &grain, "What a layout moves (function)", "function"},
+		{"grain", 0, 0, G_OPTION_ARG_FILENAME, &grain, "What a layout moves (function)",
+		 "function|block"},
 		{"keep-sources", 0, 0, G_OPTION_ARG_NONE, &keeps_sources,
 		 "Keep the rewritten C in .slicer/sources, for reading", NULL},
 		G_OPTION_ENTRY_NULL,
@@ -18,10 +19,12 @@ int cmd_instrument(void)
 	char **arguments = cli_parse(entries, NULL);
 
 	cli_expect_arguments(arguments, 1, 1);
-	if (!g_str_equal(grain, grain_names[GRAIN_FUNCTION]))
-		die_usage("unknown grain '%s'; use 'function'", grain);
+	if (!g_str_equal(grain, grain_names[GRAIN_FUNCTION]) && !g_str_equal(grain, grain_names[GRAIN_BLOCK]))
+		die_usage("unknown grain '%s'; use 'function' or 'block'", grain);
+	if (keeps_sources && g_str_equal(grain, grain_names[GRAIN_BLOCK]))
+		die_usage("--keep-sources needs --grain function; block grain rewrites no C");
 
-	OWNED(project) project = project_create(cli.layout, arguments[0], command, GRAIN_FUNCTION);
+	OWNED(project) project = project_create(cli.layout, arguments[0], command, grain_named(grain));
 	struct build_options options = {.keeps_sources = keeps_sources};
 
 	g_ptr_array_unref(build_run(project, TREE_PLAIN, &options).problems);

@@ -47,11 +47,13 @@ static json_t *file_to_json(const struct file_summary *file)
 							(json_int_t)prediction->memory_pages[m], "before",
 							(json_int_t)prediction->before.faults[m], "after",
 							(json_int_t)prediction->after.faults[m]));
-	return json_pack("{so so si sI sI s{sI sI sI} so}", "file", cli_json_text(file->file), "units", units,
-			 "groups", file->group_count, "serving_bytes", (json_int_t)prediction->serving_bytes,
-			 "padding_bytes", (json_int_t)file->padding_bytes, "pages", "before",
+	return json_pack("{so so si sI sI s{sI sI sI} so so*}", "file", cli_json_text(file->file), "units",
+			 units, "groups", file->group_count, "serving_bytes",
+			 (json_int_t)prediction->serving_bytes, "padding_bytes",
+			 (json_int_t)file->padding_bytes, "pages", "before",
 			 (json_int_t)prediction->before.pages, "after", (json_int_t)prediction->after.pages,
-			 "floor", (json_int_t)prediction->floor_pages, "faults", faults);
+			 "floor", (json_int_t)prediction->floor_pages, "faults", faults, "whole_share",
+			 file->whole_share >= 0 ? json_real(file->whole_share) : NULL);
 }
 
 static void describe_file(const struct file_summary *file, GString *summary)
@@ -62,6 +64,11 @@ static void describe_file(const struct file_summary *file, GString *summary)
 			       "%s: %u serving units in %u groups, %u for start-up and shutdown, %u likely\n",
 			       file->file, file->unit_counts[TIER_SERVING], file->group_count,
 			       file->unit_counts[TIER_START_STOP], file->unit_counts[TIER_LIKELY]);
+	if (file->whole_share >= 0)
+		g_string_append_printf(
+			summary,
+			"  %.1f%% of its execution is in functions that could not be cut, and move whole\n",
+			100 * file->whole_share);
 	if (!prediction->serving_bytes)
 		return;
 	g_string_append_printf(summary, "  %-34s%12s%12s%8s\n  %-34s%12" PRIu64 "%12" PRIu64 "%8" PRIu64 "\n",

@@ -1,5 +1,6 @@
 #include "common/files.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 #include "common/each.h"
 
@@ -53,6 +54,15 @@ void file_write_variant(const char *path, GVariant *value)
 	g_autoptr(GVariant) owned = g_variant_ref_sink(value);
 
 	file_write(path, g_variant_get_data(owned), g_variant_get_size(owned));
+}
+
+uint64_t file_hash_version(uint64_t seed, const char *path)
+{
+	struct stat status = {0};
+
+	stat(path, &status);
+	return hash_bytes(hash_bytes(seed, &status.st_mtim, sizeof status.st_mtim), &status.st_size,
+			  sizeof status.st_size);
 }
 
 void folder_make(const char *path)

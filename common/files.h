@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The file's bytes, followed by a NUL that the size leaves out; NULL if it cannot be read. */
 GBytes *file_read(const char *path);
@@ -16,6 +17,9 @@ void file_write_bytes(const char *path, GBytes *bytes);
 GVariant *file_read_variant(const char *path, const char *type);
 /* Consumes a floating `value`. */
 void file_write_variant(const char *path, GVariant *value);
+
+/* A hash of a file's size and time, which changes when a program is rebuilt or upgraded. */
+uint64_t file_hash_version(uint64_t seed, const char *path);
 
 void folder_make(const char *path);
 /* The full paths of a folder's entries, sorted; none if the folder is missing. */

@@ -8,6 +8,11 @@ enum { BURST_LIMIT_BYTES = 1 << 28 };
 
 const char *const grain_names[GRAINS] = {"function", "block"};
 
+enum grain grain_named(const char *name)
+{
+	return g_strcmp0(name, grain_names[GRAIN_BLOCK]) == 0 ? GRAIN_BLOCK : GRAIN_FUNCTION;
+}
+
 GPtrArray *bursts_new(void)
 {
 	return g_ptr_array_new_with_free_func((GDestroyNotify)burst_free);

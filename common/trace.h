@@ -10,6 +10,8 @@ enum grain { GRAIN_FUNCTION, GRAIN_BLOCK, GRAINS };
 enum phase { PHASE_START_UP, PHASE_SERVING, PHASE_SHUTDOWN, PHASES };
 
 extern const char *const grain_names[GRAINS];
+/* Function grain for any name but block grain's, or NULL. */
+enum grain grain_named(const char *name);
 
 /* Stands between the events of two threads. Every other value is an event's number. */
 enum { THREAD_BREAK = 0 };

@@ -27,6 +27,7 @@ struct unit {
 	uint32_t first_touch; /* 1 for the first unit to run, and so on; 0 if no burst saw it */
 
 	/* From the miner. */
+	uint32_t short_windows; /* see windows_count_short() */
 	enum tier tier;
 	uint32_t group; /* units of a group share a page; 0 outside the groups */
 
@@ -34,6 +35,14 @@ struct unit {
 	uint64_t offset;
 	uint64_t padding_bytes; /* inserted before the unit, and before its own alignment */
 };
+
+/* A unit of this object is a member of the compiler's library, and its section is that member's name. */
+#define GUEST_ARCHIVE "libgcc.a"
+
+static inline bool unit_is_guest(const struct unit *unit)
+{
+	return g_str_equal(unit->object, GUEST_ARCHIVE);
+}
 
 /* An empty array that owns its units. */
 GPtrArray *units_new(void);

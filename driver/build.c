@@ -27,7 +27,7 @@ struct stamp {
 
 static uint64_t hash_settings(const struct project *project)
 {
-	return hash_text(hash_text(hash_text(0, project->source), project->command),
+	return hash_text(hash_text(hash_text(RECORDS_FORMAT, project->source), project->command),
 			 grain_names[project->grain]);
 }
 
@@ -256,10 +256,13 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 
 void build_refresh_plain(struct project *project)
 {
+	/* Cutting reads the plain objects' assembly from the cache. */
+	g_autofree char *cache = project_path(project, "cache", NULL);
 	struct stamp stamp = stamp_read(project, TREE_PLAIN);
 
 	g_free(stamp.channel);
-	if (!build_is_ready(project, TREE_PLAIN) || stamp.source != tree_copy(project, NULL))
+	if (!build_is_ready(project, TREE_PLAIN) || (project->grain == GRAIN_BLOCK && !path_exists(cache)) ||
+	    stamp.source != tree_copy(project, NULL))
 		g_ptr_array_unref(build_run(project, TREE_PLAIN, &(struct build_options){0}).problems);
 }
 

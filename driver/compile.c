@@ -4,6 +4,7 @@
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
+#include "driver/blocks.h"
 #include "driver/cache.h"
 #include "driver/lto.h"
 #include "driver/split.h"
@@ -41,12 +42,29 @@ static bool make_cached(struct compilation *work, const char *kind, uint64_t var
 	return true;
 }
 
-/* The compiler's own code, with each function in a section that a layout can name. */
-static bool make_plain(struct compilation *work)
+static bool make_from_assembly(struct compilation *work)
 {
-	g_autoptr(GBytes) assembly = step_compile(work);
+	return step_compile(work) && blocks_make_object(work, work->assembly);
+}
 
-	return assembly && step_assemble(work, assembly, "", work->object);
+/* Every tree starts from the same assembly, so the compiler runs once for all three. */
+static bool make_at_block_grain(struct compilation *work)
+{
+	const struct build_settings *settings = work->settings;
+
+	blocks_require_target(work->toolchain);
+	if (lto_is_on(work->toolchain->command))
+		return lto_make_object(work);
+	if (settings->tree == TREE_TRACED)
+		return make_cached(work, "blocks", 0, make_from_assembly);
+	if (settings->tree == TREE_OPTIMIZED)
+		return make_cached(work, "object", cut_plan_hash(settings->state, work->record->name),
+				   make_from_assembly);
+
+	if (!make_cached(work, "object", 0, make_from_assembly) || !step_compile(work))
+		return false;
+	blocks_remember(work, work->assembly);
+	return true;
 }
 
 /* The source names of the functions that have code of their own. */
@@ -104,10 +122,12 @@ static bool make_object(struct compilation *work)
 
 	if (!step_preprocess(work))
 		return false;
+	if (settings->grain == GRAIN_BLOCK)
+		return make_at_block_grain(work);
 	if (settings->split == SPLIT_AND_BUILD)
 		return make_cached(work, "split", 0, split_make_object);
 	if (!(lto_is_on(work->toolchain->command) ? lto_make_object(work)
-						  : make_cached(work, "object", 0, make_plain)))
+						  : make_cached(work, "object", 0, make_from_assembly)))
 		return false;
 	if (settings->split == SPLIT_AND_KEEP)
 		split_keep_sources(work);

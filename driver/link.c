@@ -5,6 +5,8 @@
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
+#include "driver/binding.h"
+#include "driver/guests.h"
 #include "driver/lto.h"
 #include "driver/records.h"
 #include "driver/tree.h"
@@ -163,6 +165,7 @@ static int link_in_order(struct link *link, GPtrArray *order, uint32_t page_byte
 	const char *state = link->toolchain->settings->state;
 
 	measure_order(order, state);
+	stuffer_drop_unnameable(order, linker);
 	units_place(order, page_bytes);
 
 	g_autofree char *script = stuffer_write_script(order, page_bytes, linker);
@@ -223,8 +226,12 @@ static int link_file(const struct toolchain *toolchain, const char *output, cons
 		status = order ? link_optimized(&link, order, page_bytes) : link_and_read(&link);
 	fputs(link.diagnostics, stderr);
 	g_free(link.diagnostics);
-	if (link.result && !g_path_is_absolute(name))
+	if (link.result && !g_path_is_absolute(name)) {
+		if (settings->tree == TREE_PLAIN)
+			guests_record(toolchain);
+		binding_mark_certain(link.result, toolchain->command);
 		link_record_save(link.result, settings->state, settings->tree, name);
+	}
 	g_clear_pointer(&link.result, object_free);
 	return status;
 }

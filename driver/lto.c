@@ -3,6 +3,7 @@
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
+#include "driver/blocks.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -47,9 +48,11 @@ static bool build_piece(const struct toolchain *toolchain, GBytes *assembly, con
 			    .settings = toolchain->settings,
 			    .object = object,
 			    .record = object_record_new(name, "")};
-	bool is_built = step_assemble(&work, assembly, "", object);
+	bool is_built = blocks_make_object(&work, assembly);
 
 	work.record->is_lto = true;
+	if (is_built && work.settings->grain == GRAIN_BLOCK && work.settings->tree == TREE_PLAIN)
+		blocks_remember(&work, assembly);
 	if (!is_built)
 		object_record_blame(work.record, name, work.error);
 	object_record_save(work.record, work.settings->state, work.settings->tree);

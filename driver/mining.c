@@ -4,7 +4,9 @@
 #include "common/diag.h"
 #include "common/each.h"
 #include "common/files.h"
+#include "driver/cutting.h"
 #include "driver/records.h"
+#include "miner/blocks.h"
 #include "miner/calls.h"
 #include "miner/miner.h"
 #include "store/store.h"
@@ -25,7 +27,10 @@ void mining_require_traces(const struct project *project)
 static const struct object_symbol *find_symbol(GHashTable *symbols, const struct unit *unit,
 					       const char *source)
 {
-	const GPtrArray *namesakes = g_hash_table_lookup(symbols, unit->symbol);
+	const char *slice = strstr(unit->symbol, ".slice.");
+	g_autofree char *function =
+		g_strndup(unit->symbol, slice ? (size_t)(slice - unit->symbol) : strlen(unit->symbol));
+	const GPtrArray *namesakes = g_hash_table_lookup(symbols, g_intern_string(function));
 
 	if (!namesakes)
 		return NULL;
@@ -66,16 +71,18 @@ static struct program *program_load(const struct project *project, enum tree tre
 
 			if (!symbol || !unit->size_bytes)
 				continue;
-			unit->plain_address = symbol->address;
-			g_ptr_array_add(units, g_memdup2(unit, sizeof *unit));
+			struct unit *copy = g_memdup2(unit, sizeof *unit);
+
+			copy->plain_address += symbol->address;
+			g_ptr_array_add(units, copy);
 		}
 	}
 	return program_new(file, units, lto_objects);
 }
 
-static GPtrArray *programs_load(const struct project *project, enum tree tree, const GPtrArray *runs)
+static GPtrArray *programs_load(const struct project *project, enum tree tree, const GPtrArray *runs,
+				const GPtrArray *objects)
 {
-	g_autoptr(GPtrArray) objects = object_records_load(project->state, tree);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	GPtrArray *programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
 
@@ -89,6 +96,28 @@ static GPtrArray *programs_load(const struct project *project, enum tree tree, c
 				g_ptr_array_add(programs, program);
 		}
 	}
+	return programs;
+}
+
+static GPtrArray *programs_read(const struct project *project, enum tree tree, const GPtrArray *runs)
+{
+	g_autoptr(GPtrArray) objects = object_records_load(project->state, tree);
+	g_autoptr(GPtrArray) profiles = project->grain == GRAIN_BLOCK ? blocks_profile(runs) : NULL;
+
+	if (profiles)
+		cutting_run(project, objects, profiles);
+
+	struct object_record *guests = guest_record_load(project->state);
+
+	if (guests)
+		g_ptr_array_add(objects, guests);
+
+	GPtrArray *programs = programs_load(project, tree, runs, objects);
+
+	if (profiles)
+		blocks_read(runs, profiles, programs);
+	else
+		calls_read(runs, programs);
 	return programs;
 }
 
@@ -109,6 +138,8 @@ static struct file_summary summarize(const struct program *program, uint32_t pag
 	struct file_summary summary = {.file = program->file,
 				       .prediction = predict_cost(program, page_bytes)};
 
+	summary.whole_share =
+		program->event_count ? (double)program->whole_event_count / (double)program->event_count : -1;
 	FOR_EACH_POINTER (struct unit, unit, program->units) {
 		summary.unit_counts[unit->tier]++;
 		summary.group_count = MAX(summary.group_count, unit->group);
@@ -134,7 +165,7 @@ static int compare_summaries(const void *left, const void *right)
 static uint64_t hash_inputs(const struct project *project, uint32_t page_bytes)
 {
 	uint64_t inputs[] = {store_digest_runs(project->store, project->grain), page_bytes,
-			     sizeof(struct file_summary)};
+			     file_hash_version(0, "/proc/self/exe")};
 
 	return hash_bytes(0, inputs, sizeof inputs);
 }
@@ -159,14 +190,13 @@ static void summaries_save(const struct project *project, uint32_t page_bytes, c
 GArray *mining_run(struct project *project, enum tree units_from, uint32_t page_bytes)
 {
 	progress("Reading the traces");
+	plans_remove(project->state);
 
 	g_autoptr(GPtrArray) runs = store_load_runs(project->store, project->grain);
-	g_autoptr(GPtrArray) programs = programs_load(project, units_from, runs);
+	g_autoptr(GPtrArray) programs = programs_read(project, units_from, runs);
 	g_autofree char *page_setting = g_strdup_printf("%u", page_bytes);
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 
-	calls_read(runs, programs);
-	plans_remove(project->state);
 	store_clear_layout(project->store);
 	FOR_EACH_POINTER (struct program, program, programs) {
 		progress("Laying out %s", program->file);

@@ -9,6 +9,7 @@ struct file_summary {
 	uint32_t unit_counts[TIERS];
 	uint32_t group_count;
 	uint64_t padding_bytes;
+	double whole_share; /* at block grain, of execution in functions that were not cut; else below 0 */
 	struct prediction prediction; /* faults are scaled up to the whole of the training traffic */
 };
 
@@ -19,7 +20,7 @@ void mining_require_traces(const struct project *project);
  * serving code first. The units are those of the tree `units_from`, which must be ready. */
 GArray *mining_run(struct project *project, enum tree units_from, uint32_t page_bytes);
 
-/* Mines unless the plans come from the present traces and plain tree, for this page size. */
+/* Mines unless the plans come from the present traces and plain tree, for this page size, by this Slicer. */
 GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes);
 
 /* The page size of the last layout, or this machine's. */

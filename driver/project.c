@@ -113,7 +113,7 @@ struct project *project_open(const char *layout)
 
 	project->source = store_get_setting(project->store, "source");
 	project->command = store_get_setting(project->store, "command");
-	project->grain = g_strcmp0(grain, grain_names[GRAIN_BLOCK]) == 0 ? GRAIN_BLOCK : GRAIN_FUNCTION;
+	project->grain = grain_named(grain);
 	if (!project->source || !project->command)
 		die("'%s' names no source; run 'slicer instrument SRC' first", layout);
 	return project;

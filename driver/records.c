@@ -11,10 +11,14 @@
 #define UNIT_FORMAT "(^&ay^&ay^&ay^&ay^&aytuuu)"
 #define FUNCTIONS_TYPE "a(ayaytu)"
 #define FUNCTION_FORMAT "(^ay^aytu)"
-#define OBJECT_TYPE "(ayayaybt" UNITS_TYPE FUNCTIONS_TYPE ")"
-#define OBJECT_FORMAT "(^&ay^&ay^&aybt@" UNITS_TYPE "@" FUNCTIONS_TYPE ")"
+#define OBJECT_TYPE "(ayayaybttaay" UNITS_TYPE FUNCTIONS_TYPE ")"
+#define OBJECT_FORMAT "(^&ay^&ay^&aybtt^aay@" UNITS_TYPE "@" FUNCTIONS_TYPE ")"
 #define SYMBOLS_TYPE "a(ayayt)"
 #define SYMBOL_FORMAT "(^&ay^&ayt)"
+#define IMPORTS_TYPE "a(aybb)"
+#define LINK_TYPE "(" SYMBOLS_TYPE IMPORTS_TYPE ")"
+#define PROFILES_TYPE "a(aytat)"
+#define CUT_PLAN_TYPE "(" PROFILES_TYPE "aay)"
 #define PLAN_TYPE "(u" UNITS_TYPE ")"
 #define PLAN_FORMAT "(u@" UNITS_TYPE ")"
 
@@ -75,6 +79,7 @@ struct object_record *object_record_new(const char *name, const char *source)
 		.units = units_new(),
 		.functions = traced_functions_new(),
 		.id = hash_text(0, name),
+		.assembler = g_new0(char *, 1),
 	};
 	return record;
 }
@@ -83,6 +88,7 @@ void object_record_free(struct object_record *record)
 {
 	g_ptr_array_unref(record->units);
 	g_array_unref(record->functions);
+	g_strfreev(record->assembler);
 	g_free(record);
 }
 
@@ -104,7 +110,8 @@ GVariant *object_record_pack(const struct object_record *record)
 		g_variant_builder_add(&functions, FUNCTION_FORMAT, function->symbol, function->callees,
 				      function->shape, function->site_count);
 	return g_variant_new(OBJECT_FORMAT, record->name, record->source, record->problem, record->is_lto,
-			     record->id, units_pack(record->units), g_variant_builder_end(&functions));
+			     record->id, record->assembly_key, record->assembler, units_pack(record->units),
+			     g_variant_builder_end(&functions));
 }
 
 struct object_record *object_record_unpack(GVariant *value)
@@ -114,8 +121,9 @@ struct object_record *object_record_unpack(GVariant *value)
 	g_autoptr(GVariant) functions = NULL;
 	gboolean is_lto = FALSE;
 
+	g_strfreev(record->assembler);
 	g_variant_get(value, OBJECT_FORMAT, &record->name, &record->source, &record->problem, &is_lto,
-		      &record->id, &units, &functions);
+		      &record->id, &record->assembly_key, &record->assembler, &units, &functions);
 	INTERN(record->name), INTERN(record->source), INTERN(record->problem);
 	record->is_lto = is_lto;
 	units_unpack(units, record->units);
@@ -150,6 +158,20 @@ struct object_record *object_record_load(const char *state, enum tree tree, uint
 	return object_record_read(path);
 }
 
+void guest_record_save(const struct object_record *record, const char *state)
+{
+	g_autofree char *path = record_folder(state, TREE_PLAIN, "guests");
+
+	file_write_variant(path, object_record_pack(record));
+}
+
+struct object_record *guest_record_load(const char *state)
+{
+	g_autofree char *path = record_folder(state, TREE_PLAIN, "guests");
+
+	return object_record_read(path);
+}
+
 static int compare_names(const void *a, const void *b)
 {
 	return strcmp((*(struct object_record *const *)a)->name, (*(struct object_record *const *)b)->name);
@@ -177,26 +199,59 @@ void link_record_save(const struct object *file, const char *state, enum tree tr
 {
 	g_autofree char *path = record_path(state, tree, "links", hash_text(0, name));
 	GVariantBuilder symbols = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SYMBOLS_TYPE));
+	GVariantBuilder imports = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(IMPORTS_TYPE));
 
 	FOR_EACH (struct object_symbol, symbol, file->symbols)
 		g_variant_builder_add(&symbols, SYMBOL_FORMAT, symbol->name, symbol->source, symbol->address);
-	file_write_variant(path, g_variant_builder_end(&symbols));
+	FOR_EACH (struct object_import, import, file->imports)
+		g_variant_builder_add(&imports, "(^aybb)", import->name, import->is_certain,
+				      import->has_resolver);
+	file_write_variant(path, g_variant_new(LINK_TYPE, &symbols, &imports));
+}
+
+static struct object *link_record_read(const char *path)
+{
+	g_autoptr(GVariant) value = file_read_variant(path, LINK_TYPE);
+	g_autoptr(GVariantIter) symbols = NULL;
+	g_autoptr(GVariantIter) imports = NULL;
+	gboolean is_certain = FALSE, has_resolver = FALSE;
+
+	if (!value)
+		return NULL;
+
+	struct object *file = object_new();
+
+	g_variant_get(value, LINK_TYPE, &symbols, &imports);
+	for (struct object_symbol symbol;
+	     g_variant_iter_next(symbols, SYMBOL_FORMAT, &symbol.name, &symbol.source, &symbol.address);) {
+		INTERN(symbol.name), INTERN(symbol.source);
+		g_array_append_val(file->symbols, symbol);
+	}
+	for (const char *name = NULL;
+	     g_variant_iter_next(imports, "(^&aybb)", &name, &is_certain, &has_resolver);)
+		g_array_append_vals(file->imports,
+				    &(struct object_import){.name = g_intern_string(name),
+							    .has_resolver = has_resolver,
+							    .is_certain = is_certain},
+				    1);
+	return file;
 }
 
 struct object *link_record_load(const char *state, enum tree tree, const char *name)
 {
 	g_autofree char *path = record_path(state, tree, "links", hash_text(0, name));
-	g_autoptr(GVariant) symbols = file_read_variant(path, SYMBOLS_TYPE);
-	struct object *file = symbols ? object_new() : NULL;
 
-	for (size_t i = 0; symbols && i < g_variant_n_children(symbols); i++) {
-		struct object_symbol symbol;
+	return link_record_read(path);
+}
 
-		g_variant_get_child(symbols, i, SYMBOL_FORMAT, &symbol.name, &symbol.source, &symbol.address);
-		INTERN(symbol.name), INTERN(symbol.source);
-		g_array_append_val(file->symbols, symbol);
-	}
-	return file;
+GPtrArray *link_records_load(const char *state, enum tree tree)
+{
+	GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)object_free);
+	g_autoptr(GPtrArray) paths = record_paths(state, tree, "links");
+
+	FOR_EACH_POINTER (char, path, paths)
+		g_ptr_array_add(files, link_record_read(path));
+	return files;
 }
 
 unsigned link_records_count(const char *state, enum tree tree)
@@ -228,6 +283,59 @@ GPtrArray *plan_load(uint32_t *page_bytes, const char *state, const char *name)
 	g_variant_get(plan, PLAN_FORMAT, page_bytes, &units);
 	units_unpack(units, order);
 	return order;
+}
+
+static char *cut_plan_path(const char *state, const char *name)
+{
+	return record_path(state, TREE_PLAIN, "plans/objects", hash_text(0, name));
+}
+
+enum { HEAT_WORDS = sizeof(struct block_heat) / sizeof(uint64_t) };
+
+void cut_plan_save(const struct cut_plan *plan, const char *state, const char *name)
+{
+	g_autofree char *path = cut_plan_path(state, name);
+	GVariantBuilder profiles = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(PROFILES_TYPE));
+	g_autofree void **bound = g_hash_table_get_keys_as_array(plan->bound_symbols, NULL);
+
+	FOR_EACH_POINTER (struct profile, profile, plan->profiles)
+		g_variant_builder_add(&profiles, "(^ayt@at)", profile->symbol, profile->shape,
+				      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, profile->blocks->data,
+								profile->blocks->len * HEAT_WORDS,
+								sizeof(uint64_t)));
+	file_write_variant(path, g_variant_new("(" PROFILES_TYPE "^aay)", &profiles, bound));
+}
+
+struct cut_plan *cut_plan_load(const char *state, const char *name)
+{
+	g_autofree char *path = cut_plan_path(state, name);
+	g_autoptr(GVariant) value = file_read_variant(path, CUT_PLAN_TYPE);
+	g_autoptr(GVariantIter) profiles = NULL;
+	g_auto(GStrv) bound = NULL;
+	const char *symbol = NULL;
+	uint64_t shape = 0;
+
+	if (!value)
+		return NULL;
+
+	struct cut_plan *plan = cut_plan_new(profiles_new());
+
+	g_variant_get(value, "(" PROFILES_TYPE "^aay)", &profiles, &bound);
+	for (GVariant *heat = NULL; g_variant_iter_next(profiles, "(^&ayt@at)", &symbol, &shape, &heat);
+	     g_variant_unref(heat))
+		g_array_append_vals(profiles_add(plan->profiles, name, symbol, shape)->blocks,
+				    g_variant_get_data(heat), g_variant_n_children(heat) / HEAT_WORDS);
+	for (char **each = bound; *each; each++)
+		g_hash_table_add(plan->bound_symbols, (void *)g_intern_string(*each));
+	return plan;
+}
+
+uint64_t cut_plan_hash(const char *state, const char *name)
+{
+	g_autofree char *path = cut_plan_path(state, name);
+	g_autoptr(GBytes) bytes = file_read(path);
+
+	return bytes ? hash_bytes(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : 0;
 }
 
 void plans_remove(const char *state)

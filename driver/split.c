@@ -81,8 +81,7 @@ bool split_make_object(struct compilation *work)
 	g_autofree char *folder = scratch_path("");
 	struct source_request request = request_new(work, folder, build_parts);
 	/* The original source gives the diagnostics, and says whether the file compiles at all. */
-	g_autoptr(GBytes) original = step_compile(work);
-	bool is_split = original && split(work, &request);
+	bool is_split = step_compile(work) && split(work, &request);
 
 	g_clear_pointer(&request.together, g_ptr_array_unref);
 	return is_split;

@@ -19,6 +19,7 @@ void compilation_clear(struct compilation *work)
 {
 	g_clear_pointer(&work->record, object_record_free);
 	g_clear_pointer(&work->preprocessed, g_bytes_unref);
+	g_clear_pointer(&work->assembly, g_bytes_unref);
 	g_clear_pointer(&work->diagnostics, g_free);
 	g_clear_error(&work->error);
 }
@@ -122,17 +123,17 @@ bool step_preprocess(struct compilation *work)
 	return work->preprocessed;
 }
 
-GBytes *step_compile(struct compilation *work)
+bool step_compile(struct compilation *work)
 {
+	const char *state = work->settings->state;
 	g_autoptr(GVariant) diagnostics = NULL;
-	GBytes *assembly = work->is_cacheable
-				   ? cache_get(work->settings->state, work->key, "assembly", &diagnostics)
-				   : NULL;
 
+	if (work->assembly)
+		return true;
 	g_clear_pointer(&work->diagnostics, g_free);
-	if (assembly) {
+	if (work->is_cacheable && (work->assembly = cache_get(state, work->key, "assembly", &diagnostics))) {
 		work->diagnostics = g_variant_dup_bytestring(diagnostics, NULL);
-		return assembly;
+		return true;
 	}
 
 	/* The compiler names its side files after its output. */
@@ -140,13 +141,11 @@ GBytes *step_compile(struct compilation *work)
 		work->is_cacheable ? scratch_path(".s") : path_with_extension(work->object, ".slicer-s");
 
 	work->diagnostics = run(work, step_code_options(work, ROLES_COMPILE), "-S", "c", work->source, path);
-	if (!work->diagnostics)
-		return NULL;
-	assembly = take_file(path);
-	if (work->is_cacheable)
-		cache_put(work->settings->state, work->key, "assembly", assembly,
+	work->assembly = work->diagnostics ? take_file(path) : NULL;
+	if (work->assembly && work->is_cacheable)
+		cache_put(state, work->key, "assembly", work->assembly,
 			  g_variant_new_bytestring(work->diagnostics));
-	return assembly;
+	return work->assembly;
 }
 
 static void measure_units(GPtrArray *units, const char *path)
@@ -166,23 +165,38 @@ static void measure_units(GPtrArray *units, const char *path)
 	}
 }
 
-bool step_assemble(struct compilation *work, GBytes *assembly, const char *part, const char *object)
+struct asm_file *step_read_assembly(struct compilation *work, GBytes *assembly)
 {
-	if (g_bytes_get_size(assembly) > ASM_LIMIT_BYTES) {
-		g_set_error(&work->error, SLICER_ERROR, 0, "its assembly is over the limit of %d bytes",
-			    ASM_LIMIT_BYTES);
-		return false;
-	}
+	if (g_bytes_get_size(assembly) <= ASM_LIMIT_BYTES)
+		return asm_file_parse(g_bytes_get_data(assembly, NULL), g_bytes_get_size(assembly));
+	g_set_error(&work->error, SLICER_ERROR, 0, "its assembly is over the limit of %d bytes",
+		    ASM_LIMIT_BYTES);
+	return NULL;
+}
 
-	OWNED(asm_file) file = asm_file_parse(g_bytes_get_data(assembly, NULL), g_bytes_get_size(assembly));
-	g_autoptr(GPtrArray) units = units_new();
-	g_autoptr(GString) text = sections_name(file, work->record->name, part, units);
+bool step_run_assembler(struct compilation *work, const GString *text, const char *option, const char *object)
+{
 	g_autofree char *path = scratch_path(".s");
+	GPtrArray *arguments = step_options(work, ROLE_OPTION | ROLE_TARGET);
 
 	/* The assembler reads these files, so the preprocessor's output says nothing about them. */
 	work->is_cacheable &= !strstr(text->str, ".incbin") && !strstr(text->str, ".include");
 	file_write(path, text->str, text->len);
-	if (!step_run(work, step_options(work, ROLE_OPTION | ROLE_TARGET), "-c", "assembler", path, object))
+	arguments_add(arguments, option, NULL);
+
+	bool is_done = step_run(work, arguments, "-c", "assembler", path, object);
+
+	path_remove(path);
+	return is_done;
+}
+
+bool step_assemble(struct compilation *work, GBytes *assembly, const char *part, const char *object)
+{
+	OWNED(asm_file) file = step_read_assembly(work, assembly);
+	g_autoptr(GPtrArray) units = units_new();
+	g_autoptr(GString) text = file ? sections_name(file, work->record->name, part, units) : NULL;
+
+	if (!text || !step_run_assembler(work, text, NULL, object))
 		return false;
 	measure_units(units, object);
 	g_ptr_array_extend_and_steal(work->record->units, g_steal_pointer(&units));

@@ -3,6 +3,7 @@
 
 #include "driver/records.h"
 #include "driver/toolchain.h"
+#include "syntax/asm_file.h"
 
 /* One object in the making. */
 struct compilation {
@@ -18,6 +19,7 @@ struct compilation {
 	uint64_t key; /* a hash of everything that the compiler's output depends on */
 	bool is_cacheable;
 
+	GBytes *assembly;  /* from step_compile() */
 	char *diagnostics; /* the compiler's, on the original source */
 	GError *error;     /* the first complaint of the step that failed */
 };
@@ -42,8 +44,15 @@ bool step_preprocess(struct compilation *work);
 /* Options for compiling with each function in a section of its own. */
 GPtrArray *step_code_options(const struct compilation *work, enum role roles);
 
-/* The original source's assembly, from the cache if it can. Sets the diagnostics. */
-GBytes *step_compile(struct compilation *work);
+/* Sets the assembly and the diagnostics, from the cache if it can, unless they are set already. */
+bool step_compile(struct compilation *work);
+
+/* NULL if it is too large. */
+struct asm_file *step_read_assembly(struct compilation *work, GBytes *assembly);
+
+/* Assembles `text` as it is, with one more option unless that is NULL. */
+bool step_run_assembler(struct compilation *work, const GString *text, const char *option,
+			const char *object);
 
 /* Assembles the compiler's output into `object`, and adds its units to the record. `part` tells apart
  * the pieces of an object that is made of several, and is "" otherwise. */

@@ -9,7 +9,6 @@
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Well under the kernel's limit on a command line. */
@@ -31,15 +30,6 @@ static const char GLUE_NOTES[] = ".section .note.GNU-stack,\"\",%progbits\n"
 				 ".long FEATURES, 4, 3\n"
 				 ".balign __SIZEOF_POINTER__\n"
 				 "#endif\n";
-
-static uint64_t hash_program(uint64_t seed, const char *path)
-{
-	struct stat status = {0};
-
-	stat(path, &status);
-	return hash_bytes(hash_bytes(seed, &status.st_mtim, sizeof status.st_mtim), &status.st_size,
-			  sizeof status.st_size);
-}
 
 /* Runs a step of Slicer's own whose output is the cache entry `path`, unless that exists. */
 static void fill_cache(const char *path, GPtrArray *arguments, const char *purpose)
@@ -64,8 +54,8 @@ struct toolchain toolchain_identify(const struct build_settings *settings, const
 	struct toolchain toolchain = {.settings = settings, .command = command};
 	g_autoptr(GPtrArray) arguments = command_select(command, ROLE_TARGET);
 
-	toolchain.key = hash_program(0, command->compiler);
-	toolchain.slicer_key = hash_program(0, "/proc/self/exe");
+	toolchain.key = file_hash_version(0, command->compiler);
+	toolchain.slicer_key = file_hash_version(0, "/proc/self/exe");
 	FOR_EACH_POINTER (char, argument, arguments)
 		toolchain.key = hash_text(toolchain.key, argument);
 
@@ -130,7 +120,7 @@ char *toolchain_runtime(const struct toolchain *toolchain)
 	g_autofree char *source = support_path("tracer.c");
 	g_autofree char *channel = g_strdup_printf("-DSLICER_CHANNEL=\"%s\"", toolchain->settings->channel);
 	g_autofree char *owner = g_strdup_printf("-DSLICER_OWNER=%uU", geteuid());
-	uint64_t key = hash_program(hash_text(hash_text(toolchain->key, channel), owner), source);
+	uint64_t key = file_hash_version(hash_text(hash_text(toolchain->key, channel), owner), source);
 	char *object = cache_path(toolchain->settings->state, key, "runtime.o");
 	g_autoptr(GPtrArray) arguments = toolchain_select(toolchain, ROLE_TARGET);
 

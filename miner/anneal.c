@@ -4,17 +4,10 @@
 
 #include <math.h>
 
-enum {
-	SEED = 1,
-	COUNT_BITS = 16,
-	LEVELS = 3,
-	SWAP_TRIES = 6,
-	TEMPERATURE_STEPS = 100,
-	MOVES_PER_ITEM = 1000
-};
+enum { COUNT_BITS = 16, LEVELS = 3, SWAP_TRIES = 6, TEMPERATURE_STEPS = 100 };
 
-/* In windows that touch one page more. */
-static const double hot = 100, cold = 2;
+/* Where every schedule ends. */
+static const double cold = 2;
 
 /* What a window pays for the first, second and third of its items on one page. Only the first is a real
  * cost; the others give the last few strays a reason to leave, one at a time. */
@@ -170,20 +163,22 @@ static void try_move(struct annealer *work, float temperature)
 }
 
 void anneal_items(GArray *items, uint32_t page_count, uint32_t page_bytes,
-		  const struct neighbours *neighbours)
+		  const struct neighbours *neighbours, const struct schedule *schedule)
 {
 	g_autofree struct page *pages = g_new0(struct page, page_count);
-	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+	g_autoptr(GRand) random = g_rand_new_with_seed(schedule->seed);
 	struct annealer work = {(void *)items->data, items->len, page_count, page_bytes, pages,
 				neighbours,          random};
-	uint64_t moves = (uint64_t)MOVES_PER_ITEM * items->len / TEMPERATURE_STEPS;
+	uint64_t moves = (uint64_t)schedule->moves_per_item * items->len / TEMPERATURE_STEPS;
 
 	for (uint32_t i = 0; i < page_count; i++)
 		pages[i].members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	for (uint32_t i = 0; i < items->len; i++)
 		page_add(&work, work.items[i].page, i);
 	for (int step = 0; step < TEMPERATURE_STEPS; step++) {
-		float temperature = (float)(hot * pow(cold / hot, (double)step / (TEMPERATURE_STEPS - 1)));
+		float temperature =
+			(float)(schedule->temperature *
+				pow(cold / schedule->temperature, (double)step / (TEMPERATURE_STEPS - 1)));
 
 		for (uint64_t move = 0; move < moves; move++)
 			try_move(&work, temperature);

@@ -2,58 +2,76 @@
 
 #include "common/each.h"
 
-/* Frequent transitions show in a part of each burst as well as in the whole. */
-enum { SAMPLED_EVENTS = 1 << 15 };
-
-struct transition {
-	uint32_t from, to;
-	uint64_t count;
+enum {
+	/* Frequent transitions show in a part of each burst as well as in the whole. */
+	SAMPLED_EVENTS = 1 << 15,
+	/* How many of the next units, by heat, a unit may be chained to. */
+	REACH = 64,
 };
 
+/* What a pair gains if all of the first unit's transitions lead to the second. */
+static const double direction_bonus = 0.25;
+
 struct link {
-	const struct unit *unit;
+	const struct item *item;
 	struct link *previous, *next;
 	struct link *other_end; /* valid at both ends of a chain */
 };
 
-static int compare_transitions(const void *left, const void *right)
-{
-	const struct transition *a = left, *b = right;
+struct pair {
+	struct link *from, *to;
+	double gain;
+};
 
-	if (a->count != b->count)
-		return COMPARE(b->count, a->count);
-	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
+struct transitions {
+	GHashTable *counts; /* by transition_key(), within groups only */
+	uint32_t *totals;   /* by unit */
+};
+
+static void *transition_key(uint32_t from, uint32_t to)
+{
+	return (void *)((uint64_t)from << 32 | to);
 }
 
-/* Within groups only, most frequent first. */
-static GArray *count_transitions(const struct program *program, const struct link *links)
+static void count_transitions(const struct program *program, struct transitions *transitions)
 {
-	g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
-	GArray *transitions = g_array_new(FALSE, FALSE, sizeof(struct transition));
+	struct unit *const *units = (void *)program->units->pdata;
 
 	FOR_EACH_POINTER (struct burst, burst, program->bursts) {
 		g_autoptr(GBytes) bytes = burst_unpack(burst);
 		const uint32_t *events = g_bytes_get_data(bytes, NULL);
 
 		for (uint64_t i = 1; i < MIN(burst->event_count, SAMPLED_EVENTS); i++) {
-			struct transition transition = {events[i - 1] - 1, events[i] - 1, 0};
-			void *key =
-				(void *)((uintptr_t)transition.from * program->units->len + transition.to);
+			uint32_t from = events[i - 1] - 1, to = events[i] - 1;
+			void *key = transition_key(from, to);
 
-			if (links[transition.from].unit->group != links[transition.to].unit->group)
-				continue;
-			guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, key));
-
-			if (!position) {
-				g_array_append_val(transitions, transition);
-				g_hash_table_insert(positions, key,
-						    GUINT_TO_POINTER(position = transitions->len));
-			}
-			g_array_index(transitions, struct transition, position - 1).count++;
+			transitions->totals[from]++;
+			if (units[from]->group == units[to]->group)
+				g_hash_table_insert(transitions->counts, key,
+						    (char *)g_hash_table_lookup(transitions->counts, key) +
+							    1);
 		}
 	}
-	g_array_sort(transitions, compare_transitions);
-	return transitions;
+}
+
+static void add_pair(GArray *pairs, const struct transitions *transitions, struct link *from, struct link *to)
+{
+	uint32_t index = from->item->unit_index;
+	double count = GPOINTER_TO_UINT(
+		g_hash_table_lookup(transitions->counts, transition_key(index, to->item->unit_index)));
+	double share = count / MAX(transitions->totals[index], 1);
+	struct pair pair = {from, to,
+			    (windows_count_short(&from->item->signature, &to->item->signature) + share) *
+				    (1 + direction_bonus * share)};
+
+	if (pair.gain > 0 && !from->item->is_large && !to->item->is_large)
+		g_array_append_val(pairs, pair);
+}
+
+/* The sort is stable. */
+static int compare_gains(const void *a, const void *b)
+{
+	return COMPARE(((const struct pair *)b)->gain, ((const struct pair *)a)->gain);
 }
 
 static void join(struct link *tail, struct link *head)
@@ -69,39 +87,42 @@ static void join(struct link *tail, struct link *head)
 	last->other_end = first;
 }
 
-static int compare_chains(const void *left, const void *right, void *page_bytes)
+static int compare_links(const void *left, const void *right)
 {
-	const struct unit *a = (*(struct link *const *)left)->unit, *b = (*(struct link *const *)right)->unit;
-	int large = COMPARE(a->size_bytes > *(uint32_t *)page_bytes, b->size_bytes > *(uint32_t *)page_bytes);
+	const struct item *a = ((const struct link *)left)->item, *b = ((const struct link *)right)->item;
 
-	if (a->group != b->group)
-		return COMPARE(a->group, b->group);
-	if (large)
-		return large;
-	return a->touches != b->touches ? COMPARE(b->touches, a->touches)
-					: COMPARE(a->first_touch, b->first_touch);
+	if (a->unit->group != b->unit->group)
+		return COMPARE(a->unit->group, b->unit->group);
+	return a->is_large != b->is_large ? COMPARE(a->is_large, b->is_large)
+					  : COMPARE(b->unit->short_windows, a->unit->short_windows);
 }
 
-void chains_append_groups(const struct program *program, uint32_t page_bytes, GPtrArray *order)
+void chains_append_groups(const struct program *program, const GArray *items, GPtrArray *order)
 {
-	uint32_t count = program->units->len;
-	g_autofree struct link *links = g_new(struct link, count);
-	g_autoptr(GPtrArray) heads = g_ptr_array_new();
+	g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(struct link));
+	g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(struct pair));
+	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+	g_autofree uint32_t *totals = g_new0(uint32_t, program->units->len);
+	struct transitions transitions = {counts, totals};
 
-	for (uint32_t i = 0; i < count; i++)
-		links[i] = (struct link){.unit = program->units->pdata[i], .other_end = &links[i]};
+	FOR_EACH (struct item, item, items)
+		g_array_append_vals(links, &(struct link){.item = item}, 1);
+	g_array_sort(links, compare_links);
+	count_transitions(program, &transitions);
+	FOR_EACH (struct link, link, links) {
+		const struct link *end = MIN(link + REACH, &g_array_index(links, struct link, links->len));
 
-	g_autoptr(GArray) transitions = count_transitions(program, links);
-
-	FOR_EACH (struct transition, transition, transitions)
-		if (MAX(links[transition->from].unit->size_bytes, links[transition->to].unit->size_bytes) <=
-		    page_bytes)
-			join(&links[transition->from], &links[transition->to]);
-	for (uint32_t i = 0; i < count; i++)
-		if (links[i].unit->group && !links[i].previous)
-			g_ptr_array_add(heads, &links[i]);
-	g_ptr_array_sort_with_data(heads, compare_chains, &page_bytes);
-	FOR_EACH_POINTER (struct link, head, heads)
-		for (const struct link *link = head; link; link = link->next)
-			g_ptr_array_add(order, (void *)link->unit);
+		link->other_end = link;
+		for (struct link *other = link + 1;
+		     other < end && other->item->unit->group == link->item->unit->group; other++) {
+			add_pair(pairs, &transitions, link, other);
+			add_pair(pairs, &transitions, other, link);
+		}
+	}
+	g_array_sort(pairs, compare_gains);
+	FOR_EACH (struct pair, pair, pairs)
+		join(pair->from, pair->to);
+	FOR_EACH (struct link, head, links)
+		for (const struct link *link = head->previous ? NULL : head; link; link = link->next)
+			g_ptr_array_add(order, link->item->unit);
 }

@@ -204,3 +204,31 @@ uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *ne
 		list[i].page = list[find_root(&work, i)].page;
 	return page_count;
 }
+
+static int by_long_windows(const void *a, const void *b)
+{
+	return COMPARE((*(struct item *const *)b)->long_windows, (*(struct item *const *)a)->long_windows);
+}
+
+uint32_t cluster_by_presence(GArray *items, uint32_t page_bytes)
+{
+	enum { OPEN_PAGES = 16 };
+	g_autoptr(GPtrArray) order = g_ptr_array_new();
+	g_autofree uint32_t *sizes = g_new0(uint32_t, items->len);
+	g_autofree bool *has_large = g_new0(bool, items->len);
+	uint32_t page_count = 0;
+
+	FOR_EACH (struct item, item, items)
+		g_ptr_array_add(order, item);
+	g_ptr_array_sort(order, by_long_windows);
+	FOR_EACH_POINTER (struct item, item, order) {
+		uint32_t page = page_count - MIN(page_count, OPEN_PAGES);
+
+		while (sizes[page] + item->size_bytes > page_bytes || (has_large[page] && item->is_large))
+			page++;
+		sizes[item->page = page] += item->size_bytes;
+		has_large[page] |= item->is_large;
+		page_count = MAX(page_count, page + 1);
+	}
+	return page_count;
+}

@@ -17,3 +17,8 @@ struct neighbours {
 /* Sets each item's page, numbering from 0, and returns the number of pages. Fills in `neighbours`, which
  * has an element for each item. */
 uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *neighbours);
+
+/* Another first grouping: fills page after page with the items that the most long windows hold. Merging by
+ * likeness tops hot pages up with cooler code, and so may spread what every request runs over a page or two
+ * more than it needs. Returns the number of pages. */
+uint32_t cluster_by_presence(GArray *items, uint32_t page_bytes);

@@ -1,8 +1,9 @@
 #include "miner/miner.h"
 
 #include "common/each.h"
-#include "miner/anneal.h"
+
 #include "miner/chains.h"
+#include "miner/refine.h"
 #include "miner/stagger.h"
 
 /* How far down the list of cooler units to look for one that fits a gap. */
@@ -40,20 +41,18 @@ static int compare_heat(const void *left, const void *right)
 	return a->touches != b->touches ? COMPARE(b->touches, a->touches) : COMPARE(a->page, b->page);
 }
 
-/* Groups are numbered from the hottest. */
-static void form_groups(const struct program *program, uint32_t page_bytes)
+/* Appends the grouped units to `grouped`, in order. Groups are numbered from the hottest. */
+static void form_groups(const struct program *program, uint32_t page_bytes, GPtrArray *grouped)
 {
 	g_autoptr(GArray) items = windows_sample(program, page_bytes);
 
 	if (!items->len)
 		return;
 
-	g_autofree struct neighbours *neighbours = g_new(struct neighbours, items->len);
-	uint32_t page_count = cluster_items(items, page_bytes, neighbours);
+	uint32_t page_count = refine_items(program, items, page_bytes);
 	g_autofree struct page_heat *heat = g_new0(struct page_heat, page_count);
 	g_autofree uint32_t *groups = g_new0(uint32_t, page_count);
 
-	anneal_items(items, page_count, page_bytes, neighbours);
 	FOR_EACH (struct item, item, items)
 		heat[item->page] =
 			(struct page_heat){item->page, heat[item->page].touches + item->unit->touches};
@@ -62,17 +61,35 @@ static void form_groups(const struct program *program, uint32_t page_bytes)
 		groups[heat[i].page] = i + 1;
 	FOR_EACH (struct item, item, items)
 		item->unit->group = groups[item->page];
+	chains_append_groups(program, items, grouped);
+	stagger_groups(program, grouped, page_bytes);
 }
 
-static void add_likely(const struct program *program, const struct unit *user, const char *name,
-		       GQueue *cooler)
+static void add_likely(struct unit *unit, GQueue *cooler)
 {
-	struct unit *unit = program_resolve(program, user, name);
-
 	if (unit && unit->tier == TIER_UNSEEN) {
 		unit->tier = TIER_LIKELY;
 		g_queue_push_tail(cooler, unit);
 	}
+}
+
+/* The rest of a function: its slices, its cold part and its clones. */
+static void add_siblings(const struct program *program, const struct unit *unit, GQueue *cooler)
+{
+	FOR_EACH (uint32_t, index, program_find(program, unit->symbol)) {
+		struct unit *sibling = program->units->pdata[*index];
+
+		if (sibling->object == unit->object)
+			add_likely(sibling, cooler);
+	}
+}
+
+static void add_callees(const struct program *program, const struct unit *unit, GQueue *cooler)
+{
+	g_auto(GStrv) references = g_strsplit(unit->references, " ", 0);
+
+	for (char **name = references; *name; name++)
+		add_likely(program_resolve(program, unit, *name), cooler);
 }
 
 /* Traffic that training missed will reach the cold parts and the callees of what it did reach. Kept close,
@@ -89,14 +106,10 @@ static GQueue list_cooler_units(const struct program *program)
 	FOR_EACH_POINTER (struct unit, unit, executed)
 		if (!unit->group)
 			g_queue_push_tail(&cooler, unit);
-	FOR_EACH_POINTER (struct unit, unit, executed) {
-		g_autofree char *cold_part = g_strconcat(unit->symbol, ".cold", NULL);
-		g_auto(GStrv) references = g_strsplit(unit->references, " ", 0);
-
-		add_likely(program, unit, cold_part, &cooler);
-		for (char **name = references; *name; name++)
-			add_likely(program, unit, *name, &cooler);
-	}
+	FOR_EACH_POINTER (struct unit, unit, executed)
+		add_siblings(program, unit, &cooler);
+	FOR_EACH_POINTER (struct unit, unit, executed)
+		add_callees(program, unit, &cooler);
 	return cooler;
 }
 
@@ -139,9 +152,7 @@ GPtrArray *miner_lay_out(struct program *program, uint32_t page_bytes)
 	g_autoptr(GPtrArray) grouped = g_ptr_array_new();
 
 	set_tiers(program);
-	form_groups(program, page_bytes);
-	chains_append_groups(program, page_bytes, grouped);
-	stagger_groups(grouped, page_bytes);
+	form_groups(program, page_bytes, grouped);
 
 	struct draft draft = {g_ptr_array_new(), 0, page_bytes, 0, list_cooler_units(program)};
 

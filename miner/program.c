@@ -21,6 +21,20 @@ static void index_unit(struct program *program, uint32_t index)
 	}
 }
 
+static void find_guests(struct program *program)
+{
+	const GPtrArray *units = program->units;
+
+	for (uint32_t guest = 0; guest < units->len; guest++) {
+		if (!unit_is_guest(units->pdata[guest]))
+			continue;
+		for (uint32_t i = 0; i < units->len; i++)
+			if (words_include(((const struct unit *)units->pdata[i])->references,
+					  ((const struct unit *)units->pdata[guest])->symbol))
+				program->guests[i] = guest + 1;
+	}
+}
+
 struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_objects)
 {
 	struct program *program = g_new(struct program, 1);
@@ -29,6 +43,7 @@ struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_
 		.file = g_intern_string(file),
 		.units = units,
 		.bursts = bursts_new(),
+		.guests = g_new0(uint32_t, units->len),
 		.lto_objects = g_hash_table_ref(lto_objects),
 		.units_by_stem =
 			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
@@ -37,6 +52,7 @@ struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_
 	};
 	for (uint32_t i = 0; i < units->len; i++)
 		index_unit(program, i);
+	find_guests(program);
 	return program;
 }
 
@@ -48,6 +64,7 @@ void program_free(struct program *program)
 	g_hash_table_unref(program->traced_objects);
 	g_hash_table_unref(program->lto_objects);
 	g_array_unref(program->touches);
+	g_free(program->guests);
 	g_free(program);
 }
 

@@ -12,8 +12,12 @@ struct program {
 
 	GHashTable *units_by_stem;                /* see program_find() */
 	GHashTable *traced_objects, *lto_objects; /* sets of interned names */
-	GArray *touches;                          /* of the burst being read */
+	uint32_t *guests; /* for each unit, 1 + the index of a guest that it calls, or 0 */
+	GArray *touches;  /* of the burst being read */
 	uint32_t touched_count;
+
+	/* At block grain: all events, and those of functions that move whole. */
+	uint64_t event_count, whole_event_count;
 };
 
 /* Takes over `units`, which may include some from objects that only seem to be in the file. */
@@ -36,8 +40,14 @@ bool program_compiled_together(const struct program *program, const char *a, con
 /* Whether the space-separated `words` include `word`. */
 bool words_include(const char *words, const char *word);
 
-/* Records that control came to a unit, within the burst being read. */
-static inline void program_touch(struct program *program, uint32_t index, enum phase phase)
+/* About how much of its serving units a program executes: all of a slice, but a third to a half of a
+ * function. */
+static inline double program_executed_share(const struct program *program)
+{
+	return program->event_count ? 1 : 0.42;
+}
+
+static inline void program_touch_one(struct program *program, uint32_t index, enum phase phase)
 {
 	GArray *touches = program->touches;
 	struct unit *unit = program->units->pdata[index];
@@ -50,6 +60,15 @@ static inline void program_touch(struct program *program, uint32_t index, enum p
 	unit->phases |= 1U << phase;
 	unit->touches += phase == PHASE_SERVING;
 	g_array_append_val(touches, event);
+}
+
+/* Records that control came to a unit, within the burst being read. A guest has no tracers, so it is taken
+ * to run whenever its caller does. */
+static inline void program_touch(struct program *program, uint32_t index, enum phase phase)
+{
+	program_touch_one(program, index, phase);
+	if (program->guests[index])
+		program_touch_one(program, program->guests[index] - 1, phase);
 }
 
 void program_end_burst(struct program *program, enum phase phase);

@@ -2,17 +2,22 @@
 
 #include "common/each.h"
 
-#include <string.h>
+#include <math.h>
+#include <stdlib.h>
 
 enum { WINDOWS = FOOTPRINT_WORDS * 64, SEED = 1, USUAL_ALIGN_BYTES = 16 };
 
-/* Shares of the serving code's size. */
-static const double footprint_shares[FOOTPRINTS] = {0.04, 0.08, 0.16, 0.28, 0.42, 0.6};
+/* About how much executed code a first-level cache of 32 KiB holds, given lines that are used in part. */
+enum { CACHED_BYTES = 26 * 1024 };
+
+/* Shares of the serving code that is executed. */
+static const double footprint_shares[FOOTPRINTS] = {0.12, 0.24, 0.36, 0.5, 0.64, 0.78};
 
 /* Cuts the traces into back-to-back windows of one footprint and keeps an even sample (Vitter's
  * algorithm R). Each window costs about as many faults as any other, so this weighs them by their faults. */
 struct cutter {
 	uint64_t limit_bytes, size_bytes;
+	bool is_long;
 	uint32_t number;  /* of the open window, from 1 */
 	uint32_t *stamps; /* for each unit, the last window that it was in */
 	GArray *open;     /* unit indexes */
@@ -92,6 +97,25 @@ static struct item item_new(struct unit *unit, uint32_t grid, uint32_t page_byte
 			     .is_large = unit->size_bytes > page_bytes};
 }
 
+uint32_t windows_count_short(const struct signature *a, const struct signature *b)
+{
+	uint32_t count = 0;
+
+	for (int footprint = 0; footprint < 2; footprint++)
+		for (int i = footprint * FOOTPRINT_WORDS; i < footprint * FOOTPRINT_WORDS + LASTING_WORDS;
+		     i++)
+			count += (uint32_t)__builtin_popcountll(a->words[i] & b->words[i]);
+	return count;
+}
+
+static int compare_cache_likeness(const void *left, const void *right)
+{
+	const struct cutter *a = left, *b = right;
+
+	return COMPARE(fabs(log((double)a->limit_bytes / CACHED_BYTES)),
+		       fabs(log((double)b->limit_bytes / CACHED_BYTES)));
+}
+
 GArray *windows_sample(const struct program *program, uint32_t page_bytes)
 {
 	const GPtrArray *units = program->units;
@@ -111,11 +135,15 @@ GArray *windows_sample(const struct program *program, uint32_t page_bytes)
 	}
 	for (uint32_t f = 0; f < FOOTPRINTS; f++) {
 		cutters[f].limit_bytes =
-			MAX((uint64_t)(footprint_shares[f] * (double)total_bytes), page_bytes);
+			MAX((uint64_t)(footprint_shares[f] * program_executed_share(program) *
+				       (double)total_bytes),
+			    page_bytes);
 		cutters[f].number = 1;
+		cutters[f].is_long = f >= FOOTPRINTS / 2;
 		cutters[f].stamps = g_new0(uint32_t, units->len);
 		cutters[f].open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	}
+	qsort(cutters, FOOTPRINTS, sizeof *cutters, compare_cache_likeness);
 	FOR_EACH_POINTER (struct burst, burst, program->bursts) {
 		g_autoptr(GBytes) events = burst_unpack(burst);
 
@@ -133,6 +161,12 @@ GArray *windows_sample(const struct program *program, uint32_t page_bytes)
 			continue;
 		struct item item = item_new(units->pdata[i], grid, page_bytes);
 
+		item.unit_index = i;
+		for (int word = 0; word < SIGNATURE_WORDS; word++)
+			if (cutters[word / FOOTPRINT_WORDS].is_long)
+				item.long_windows +=
+					(uint32_t)__builtin_popcountll(signatures[i]->words[word]);
+		item.unit->short_windows = windows_count_short(signatures[i], signatures[i]);
 		item.signature = *signatures[i];
 		g_array_append_val(items, item);
 		g_free(signatures[i]);

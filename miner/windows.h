@@ -11,6 +11,9 @@
 /* Bit W of a signature tells whether a unit is in window W. */
 enum { FOOTPRINTS = 6, FOOTPRINT_WORDS = 16, SIGNATURE_WORDS = FOOTPRINTS * FOOTPRINT_WORDS };
 
+/* The first words of each footprint keep their windows for good; refinement replaces the others. */
+enum { LASTING_WORDS = 6 };
+
 struct signature {
 	uint64_t words[SIGNATURE_WORDS];
 };
@@ -18,14 +21,19 @@ struct signature {
 /* A serving unit, as the grouping sees it. */
 struct item {
 	struct unit *unit;
-	uint32_t size_bytes; /* of a page that it takes up, alignment included */
-	bool is_large;       /* it runs on into pages of its own, so it must end its group */
+	uint32_t unit_index;   /* in the program */
+	uint32_t size_bytes;   /* of a page that it takes up, alignment included */
+	bool is_large;         /* it runs on into pages of its own, so it must end its group */
+	uint32_t long_windows; /* how many windows of the three largest footprints hold it */
 	uint32_t page;
 	struct signature signature;
 };
 
 /* The units that are in at least one window, as a GArray of struct item. Takes one pass over the traces. */
 GArray *windows_sample(const struct program *program, uint32_t page_bytes);
+
+/* How many short windows hold both: those of the first two footprints, the nearest in size to a cache. */
+uint32_t windows_count_short(const struct signature *a, const struct signature *b);
 
 /* Builds a second copy of a bit-counting loop for processors that have an instruction for it. */
 #ifdef __x86_64__

@@ -10,6 +10,7 @@ struct object *object_new(void)
 
 	object->sections = g_array_new(FALSE, FALSE, sizeof(struct object_section));
 	object->symbols = g_array_new(FALSE, FALSE, sizeof(struct object_symbol));
+	object->imports = g_array_new(FALSE, FALSE, sizeof(struct object_import));
 	return object;
 }
 
@@ -17,6 +18,7 @@ void object_free(struct object *object)
 {
 	g_array_unref(object->sections);
 	g_array_unref(object->symbols);
+	g_array_unref(object->imports);
 	g_free(object);
 }
 
@@ -57,23 +59,74 @@ static void read_symbols(struct object *object, bfd *file)
 	}
 }
 
+static void read_imports(struct object *object, bfd *file)
+{
+	long table_bytes =
+		bfd_get_file_flags(file) & (DYNAMIC | EXEC_P) ? bfd_get_dynamic_symtab_upper_bound(file) : 0;
+	g_autofree asymbol **table = g_malloc(MAX(table_bytes, 0));
+	long count = table ? bfd_canonicalize_dynamic_symtab(file, table) : 0;
+	/* An executable's own functions cannot be overridden, and only an executable names its loader. */
+	bool is_shared = !bfd_get_section_by_name(file, ".interp");
+
+	for (long i = 0; i < count; i++) {
+		bool is_hidden = false, is_defined = !bfd_is_und_section(table[i]->section);
+		const char *version = bfd_get_symbol_version_string(file, table[i], false, &is_hidden);
+		struct object_import import = {g_intern_string(table[i]->name),
+					       is_defined,
+					       table[i]->flags & BSF_WEAK,
+					       version && *version,
+					       table[i]->flags & BSF_GNU_INDIRECT_FUNCTION,
+					       false};
+
+		if (!is_defined ||
+		    (is_shared && (table[i]->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION))))
+			g_array_append_val(object->imports, import);
+	}
+}
+
+/* libbfd keeps its error code and its cache of open files in globals. */
+static GMutex lock;
+
+static struct object *read_open_file(bfd *file)
+{
+	struct object *object = bfd_check_format(file, bfd_object) ? object_new() : NULL;
+
+	if (object) {
+		read_sections(object, file);
+		read_symbols(object, file);
+		read_imports(object, file);
+	}
+	return object;
+}
+
 struct object *object_read(const char *path)
 {
-	/* libbfd keeps its error code and its cache of open files in globals. */
-	static GMutex lock;
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-	struct object *object = NULL;
 
 	bfd_init();
 	bfd *file = bfd_openr(path, NULL);
+	struct object *object = file ? read_open_file(file) : NULL;
 
-	if (!file)
-		return NULL;
-	if (bfd_check_format(file, bfd_object)) {
-		object = object_new();
-		read_sections(object, file);
-		read_symbols(object, file);
-	}
-	bfd_close(file);
+	if (file)
+		bfd_close(file);
 	return object;
+}
+
+void archive_read(const char *path, void (*visit)(const char *name, const struct object *member, void *data),
+		  void *data)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+	bfd_init();
+	bfd *archive = bfd_openr(path, NULL);
+
+	for (bfd *file = NULL; archive && bfd_check_format(archive, bfd_archive) &&
+			       (file = bfd_openr_next_archived_file(archive, file));) {
+		OWNED(object) member = read_open_file(file);
+
+		if (member)
+			visit(bfd_get_filename(file), member, data);
+	}
+	if (archive)
+		bfd_close(archive);
 }

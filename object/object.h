@@ -20,14 +20,26 @@ struct object_symbol {
 	uint64_t address;
 };
 
+/* A function that the dynamic loader binds: another file's, or one of this file's that may be overridden. */
+struct object_import {
+	const char *name;
+	bool is_defined, is_weak, is_versioned;
+	bool has_resolver; /* an ifunc that this file defines */
+	bool is_certain;   /* see driver/binding.h */
+};
+
 /* The strings are interned. */
 struct object {
 	GArray *sections; /* struct object_section */
 	GArray *symbols;  /* struct object_symbol */
+	GArray *imports;  /* struct object_import */
 };
 
 /* NULL if `path` is no ELF object, executable or shared object. */
 struct object *object_read(const char *path);
+/* Calls `visit` with each ELF member of an archive. */
+void archive_read(const char *path, void (*visit)(const char *name, const struct object *member, void *data),
+		  void *data);
 struct object *object_new(void);
 void object_free(struct object *object);
 DEFINE_OWNED(object)

@@ -4,6 +4,8 @@
  */
 #include "replay/http_headers.h"
 
+#include "common/bytes.h"
+
 #include <glib.h>
 #include <inttypes.h>
 #include <string.h>
@@ -61,25 +63,48 @@ static void add(struct curl_slist **headers, const char *name, const char *value
 	*headers = curl_slist_append(*headers, line);
 }
 
-struct curl_slist *http_headers_new(const struct request *request)
+/* Takes one of `count` choices out of `bits`. */
+static unsigned choose(uint64_t *bits, unsigned count)
 {
+	unsigned choice = *bits % count;
+
+	*bits /= count;
+	return choice;
+}
+
+/* "*" matches whatever version the server has. A date must be exact, so it comes from the server. */
+static void add_condition(struct curl_slist **headers, const struct http_context *context, uint64_t *bits)
+{
+	if (context->last_modified && choose(bits, 4))
+		add(headers, "If-Modified-Since", context->last_modified);
+	else
+		add(headers, "If-None-Match", "*");
+}
+
+/* Clients differ in which headers they send, in what order and in what spelling, and each way takes its
+ * own path through a server's parser. Training on one way alone would leave the others' code cold. */
+struct curl_slist *http_headers_new(const struct request *request, const struct http_context *context)
+{
+	static const char *const encodings[] = {"gzip, deflate, br", "gzip", "gzip, deflate", "gzip,deflate"};
+	uint64_t bits = hash_bytes(0, &context->number, sizeof context->number);
+	bool is_terse = choose(&bits, 2), is_agent_first = choose(&bits, 2);
 	g_autofree char *range = range_value(request);
 	struct curl_slist *headers = NULL;
 
-	add(&headers, "User-Agent", request->agent);
-	add(&headers, "Accept", accept_value(request->target));
-	add(&headers, "Accept-Language", "en-US,en;q=0.5");
+	/* Clients leave the port out where it is the usual one. */
+	add(&headers, "Host", choose(&bits, 4) ? context->host : NULL);
+	add(&headers, "User-Agent", is_agent_first ? request->agent : NULL);
+	add(&headers, "Accept", is_terse ? "*/*" : accept_value(request->target));
+	add(&headers, "Accept-Language", is_terse ? NULL : "en-US,en;q=0.5");
 	/* A server that compresses ignores the range, so browsers ask for one or the other. */
-	add(&headers, "Accept-Encoding", range ? "identity" : "gzip, deflate");
+	add(&headers, "Accept-Encoding",
+	    range ? "identity" : encodings[choose(&bits, G_N_ELEMENTS(encodings))]);
 	add(&headers, "Referer", request->referrer);
-	add(&headers, "Connection", "keep-alive");
+	add(&headers, "User-Agent", is_agent_first ? NULL : request->agent);
+	add(&headers, "Connection", is_terse ? NULL : "keep-alive");
 	add(&headers, "Range", range);
-	/*
-	 * "*" matches whatever version the server has. No date would: nginx wants the file's exact time, and
-	 * both it and Apache send the whole file if a date beside the tag fails.
-	 */
 	if (request->status == STATUS_NOT_MODIFIED)
-		add(&headers, "If-None-Match", "*");
+		add_condition(&headers, context, &bits);
 	if (needs_length(request->method))
 		add(&headers, "Content-Length", "0");
 	return headers;

@@ -7,6 +7,7 @@
  */
 #include "replay/http_sender.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 #include "replay/http_headers.h"
 
@@ -16,6 +17,7 @@ enum {
 	REQUESTS_PER_CONNECTION = 100, /* so that a profile also sees connections open and close */
 	SILENT_TIMEOUTS = 2,
 	POLL_MS = 100,
+	REMEMBERED_DATES = 1 << 16,
 	US_PER_MS = 1000,
 };
 
@@ -24,6 +26,7 @@ struct client {
 	CURLSH *pool; /* a pool of its own is the only way to close one chosen connection */
 	struct curl_slist *headers;
 	unsigned logged_status;
+	uint64_t target_hash;
 	unsigned connection_requests;
 	int64_t connection_start_us; /* of its first answer: until then it may have been waiting its turn */
 };
@@ -35,6 +38,7 @@ struct sender {
 	void *context;
 	struct http_counts *counts;
 	CURLM *multi;
+	GHashTable *dates; /* the hash of a target -> its Last-Modified header */
 	unsigned busy_clients;
 	bool source_ended;
 	unsigned timeouts_in_a_row;
@@ -87,10 +91,16 @@ static bool client_ends_turn(struct client *client, const struct http_options *o
 	return true;
 }
 
-static void client_prepare(struct client *client, const struct request *request, bool last_on_connection)
+static void client_prepare(struct client *client, const struct sender *sender, const struct request *request,
+			   bool last_on_connection)
 {
+	client->target_hash = hash_text(0, request->target);
+
+	struct http_context context = {sender->counts->sent, sender->server->host,
+				       g_hash_table_lookup(sender->dates, (void *)client->target_hash)};
+
 	curl_slist_free_all(client->headers);
-	client->headers = http_headers_new(request);
+	client->headers = http_headers_new(request, &context);
 	client->logged_status = request->status;
 	curl_easy_setopt(client->handle, CURLOPT_HTTPHEADER, client->headers);
 	/* In the URL a target would be normalized, and could name another host. */
@@ -114,7 +124,7 @@ static void send_next(struct sender *sender, struct client *client)
 	}
 	if (!client->handle)
 		client_open(client, sender);
-	client_prepare(client, request, client_ends_turn(client, sender->options));
+	client_prepare(client, sender, request, client_ends_turn(client, sender->options));
 	curl_multi_add_handle(sender->multi, client->handle);
 	sender->busy_clients++;
 	sender->counts->sent++;
@@ -151,6 +161,18 @@ static void note_failure(struct sender *sender, CURLcode result)
 		check_listening(sender);
 }
 
+static void remember_date(struct sender *sender, const struct client *client)
+{
+	struct curl_header *date = NULL;
+
+	if (curl_easy_header(client->handle, "Last-Modified", 0, CURLH_HEADER, -1, &date) != CURLHE_OK)
+		return;
+	if (g_hash_table_size(sender->dates) == REMEMBERED_DATES)
+		g_hash_table_remove_all(sender->dates);
+	g_hash_table_insert(sender->dates, (void *)client->target_hash,
+			    g_strdup(request_header_value(date->value, strlen(date->value))));
+}
+
 static void count_outcome(struct sender *sender, const struct client *client, CURLcode result)
 {
 	long status = 0;
@@ -164,6 +186,7 @@ static void count_outcome(struct sender *sender, const struct client *client, CU
 		note_failure(sender, result);
 		return;
 	}
+	remember_date(sender, client);
 	sender->timeouts_in_a_row = 0;
 	sender->counts->answered++;
 	sender->counts->by_status[status]++;
@@ -225,6 +248,7 @@ bool http_send(const struct http_server *server, const struct http_options *opti
 		.context = context,
 		.counts = counts,
 		.multi = curl_multi_init(),
+		.dates = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 
 	*counts = (struct http_counts){0};
@@ -234,6 +258,7 @@ bool http_send(const struct http_server *server, const struct http_options *opti
 	for (unsigned i = 0; i < options->connections; i++)
 		client_close(&clients[i], &sender);
 	curl_multi_cleanup(sender.multi);
+	g_hash_table_unref(sender.dates);
 	check_ending(&sender);
 	progress_clear();
 	if (sender.error)

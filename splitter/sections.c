@@ -2,17 +2,9 @@
 
 #include "common/bytes.h"
 #include "common/each.h"
+#include "syntax/asm_writer.h"
 
 #include <inttypes.h>
-
-/* Linkers gather these kinds of code by their prefix. The first match counts. */
-static const char *const prefixes[] = {".text.unlikely.", ".text.startup.", ".text.exit.", ".text.hot.",
-				       ".text."};
-
-static bool is_local_label(struct asm_text name)
-{
-	return asm_text_starts(name, ".L") || g_ascii_isdigit(name.start[0]);
-}
 
 /* Words, separated by spaces, each once. */
 struct word_list {
@@ -46,22 +38,13 @@ static const char *word_list_end(struct word_list *list)
 	return text;
 }
 
-/* The prefix that the compiler gave a section made for `symbol`, or NULL if it was not made for it. */
-static const char *find_prefix(const struct asm_section *section, const char *symbol)
-{
-	size_t stem = strcspn(symbol, ".");
-
-	for (size_t i = 0; !section->is_tied && i < G_N_ELEMENTS(prefixes); i++)
-		if (g_str_has_prefix(section->name, prefixes[i]) &&
-		    strncmp(section->name + strlen(prefixes[i]), symbol, stem) == 0)
-			return prefixes[i];
-	return NULL;
-}
-
 static struct unit *unit_describe(const struct asm_file *file, const struct asm_section *section,
 				  const char *object, const char *part)
 {
-	if (!g_str_has_prefix(section->name, ".text."))
+	struct asm_text owner;
+	const char *prefix = asm_section_owner(file, section, &owner);
+
+	if (!prefix)
 		return NULL;
 
 	struct word_list names = word_list_begin(), references = word_list_begin();
@@ -70,22 +53,17 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 		const struct asm_statement *statement = asm_statement_at(file, *index);
 		struct asm_text operands = asm_operands(file, statement), symbol;
 
-		if (statement->kind == ASM_LABEL && !is_local_label(asm_name(file, statement)))
+		if (statement->kind == ASM_LABEL && !asm_is_local_label(asm_name(file, statement)))
 			word_list_add(&names, asm_name(file, statement));
 		while (statement->kind == ASM_INSTRUCTION && asm_next_symbol(&operands, &symbol))
-			if (!is_local_label(symbol))
+			if (!asm_is_local_label(symbol))
 				word_list_add(&references, symbol);
 	}
 
 	struct unit unit = {.object = g_intern_string(object),
 			    .names = word_list_end(&names),
 			    .references = word_list_end(&references)};
-	g_autofree char *symbol = g_strndup(unit.names, strcspn(unit.names, " "));
-	const char *prefix = *symbol ? find_prefix(section, symbol) : NULL;
-
-	if (!prefix)
-		return NULL;
-
+	g_autofree char *symbol = asm_text_copy(owner);
 	/* A hash keeps the user's names out of linker scripts. */
 	g_autofree char *name = g_strdup_printf("%s%016" PRIx64, prefix,
 						hash_text(hash_text(hash_text(0, object), part), symbol));
@@ -119,8 +97,7 @@ static void add_aliases(const struct asm_file *file, GPtrArray *units)
 GString *sections_name(const struct asm_file *file, const char *object, const char *part, GPtrArray *units)
 {
 	g_autofree struct unit **by_section = g_new0(struct unit *, file->sections->len);
-	GString *text = g_string_sized_new(file->size_bytes);
-	const char *copied = file->text;
+	struct asm_writer writer = asm_writer_begin(file);
 
 	FOR_EACH_POINTER (struct asm_section, section, file->sections)
 		if ((by_section[section->index] = unit_describe(file, section, object, part)))
@@ -133,9 +110,9 @@ GString *sections_name(const struct asm_file *file, const char *object, const ch
 
 		if (!name.length)
 			continue;
-		g_string_append_len(text, copied, name.start - copied);
-		g_string_append(text, by_section[statement->section]->section);
-		copied = name.start + name.length;
+		asm_writer_copy_to(&writer, (uint32_t)(name.start - file->text));
+		g_string_append(writer.text, by_section[statement->section]->section);
+		writer.copied_bytes += name.length;
 	}
-	return g_string_append_len(text, copied, file->text + file->size_bytes - copied);
+	return asm_writer_finish(&writer);
 }

@@ -210,6 +210,24 @@ static void read_spelled_names(struct source_facts *facts, struct source_item *i
 	}
 }
 
+/* An OpenMP clause holds expressions. One at file scope, such as a reduction's, may run in any function. */
+static void read_clauses(struct source_facts *facts, struct source_item *item, uint32_t token)
+{
+	const struct c_tokens *tokens = &facts->syntax->tokens;
+	g_autofree char *text =
+		g_strndup(tokens->text + tokens->at[token].offset, tokens->at[token].size_bytes);
+	g_auto(GStrv) words = g_strsplit_set(text, WORD_SEPARATORS "?^.", 0);
+
+	for (char **word = words; *word; word++) {
+		struct source_symbol *symbol = g_hash_table_lookup(facts->symbols_by_name, *word);
+
+		if (symbol && token < item->range.first)
+			symbol->is_root = true;
+		else if (symbol)
+			add_use(item, symbol);
+	}
+}
+
 static bool is_declared_here(const struct source_item *item, uint32_t token)
 {
 	for (const struct c_declarator *declarator = item->syntax->declarators; declarator;
@@ -249,11 +267,13 @@ static void read_uses(struct source_facts *facts, struct source_item *item)
 	bool refers = item->alias_at != C_NO_TOKEN ||
 		      (item->symbols->len && ((struct source_symbol *)item->symbols->pdata[0])->is_reference);
 
-	for (uint32_t i = item->range.first; i < item->range.end; i++) {
+	for (uint32_t i = item->syntax->range.first; i < item->range.end; i++) {
 		const struct c_token *token = &tokens->at[i];
 
 		if (token->kind == C_IDENTIFIER) {
 			read_identifier(facts, item, i);
+		} else if (token->kind == C_PARALLEL_PRAGMA) {
+			read_clauses(facts, item, i);
 		} else if (token->kind == C_STRING && (i < asm_end || refers)) {
 			read_spelled_names(facts, item, i,
 					   refers ? "an alias names it" : "assembly names it");

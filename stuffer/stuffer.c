@@ -10,12 +10,22 @@
 /* Pad 0 is empty. It aligns the layout to a page and marks where it starts. */
 #define START_SYMBOL "__slicer_pad_0"
 
+/* Every program runs its C start files. Left among the cold code, they would have 64 KiB of it mapped. */
+#define START_FILES "\t.text.crt : { *crt1.o(.text) *crtbegin*.o(.text) }\n"
+
 bool stuffer_identify_linker(const char *version, enum linker *linker)
 {
 	*linker = strstr(version, "GNU gold") ? LINKER_GOLD : LINKER_SCRIPTED;
 	/* mold calls itself compatible with GNU ld. */
 	return !strstr(version, "mold ") &&
 	       (*linker == LINKER_GOLD || strstr(version, "GNU ld") || strstr(version, "LLD "));
+}
+
+void stuffer_drop_unnameable(GPtrArray *order, enum linker linker)
+{
+	for (guint i = order->len; linker == LINKER_GOLD && i-- > 0;)
+		if (unit_is_guest(order->pdata[i]))
+			g_ptr_array_remove_index(order, i);
 }
 
 char *stuffer_write_padding(const GPtrArray *order, uint32_t page_bytes)
@@ -53,12 +63,16 @@ char *stuffer_write_script(const GPtrArray *order, uint32_t page_bytes, enum lin
 	unsigned number = 0;
 
 	if (is_script)
-		g_string_append_printf(text, "SECTIONS {\n\t.text.slicer : ALIGN(%u) {\n", page_bytes);
+		g_string_append_printf(text, "SECTIONS {\n" START_FILES "\t.text.slicer : ALIGN(%u) {\n",
+				       page_bytes);
 	g_string_append_printf(text, "%s" PAD_SECTION "%s", before, 0, after);
 	FOR_EACH_POINTER (struct unit, unit, order) {
 		if (unit->padding_bytes)
 			g_string_append_printf(text, "%s" PAD_SECTION "%s", before, ++number, after);
-		g_string_append_printf(text, "%s%s%s", before, unit->section, after);
+		if (unit_is_guest(unit))
+			g_string_append_printf(text, "\t\t*" GUEST_ARCHIVE ":%s(.text)\n", unit->section);
+		else
+			g_string_append_printf(text, "%s%s%s", before, unit->section, after);
 	}
 	if (is_script)
 		g_string_append(text, "\t}\n} INSERT BEFORE .text;\n");

@@ -8,6 +8,9 @@ enum linker { LINKER_SCRIPTED, /* GNU ld and lld */ LINKER_GOLD };
 /* Tells the linker from its --version text. False for one that cannot take an order. */
 bool stuffer_identify_linker(const char *version, enum linker *linker);
 
+/* Removes the units that this linker has no way to name. */
+void stuffer_drop_unnameable(GPtrArray *order, enum linker linker);
+
 /* The padding functions, as assembly that needs the preprocessor. */
 char *stuffer_write_padding(const GPtrArray *order, uint32_t page_bytes);
 

@@ -87,6 +87,31 @@ char *asm_text_copy(struct asm_text text)
 	return is_quoted ? g_strndup(text.start + 1, text.length - 2) : g_strndup(text.start, text.length);
 }
 
+const char *asm_section_owner(const struct asm_file *file, const struct asm_section *section,
+			      struct asm_text *symbol)
+{
+	/* The first match counts. */
+	static const char *const prefixes[] = {".text.unlikely.", ".text.startup.", ".text.exit.",
+					       ".text.hot.", ".text."};
+	g_autofree char *name = NULL;
+
+	for (guint i = 0; !name && !section->is_tied && g_str_has_prefix(section->name, ".text.") &&
+			  i < section->statements->len;
+	     i++) {
+		const struct asm_statement *statement =
+			asm_statement_at(file, g_array_index(section->statements, uint32_t, i));
+
+		*symbol = asm_name(file, statement);
+		if (statement->kind == ASM_LABEL && !asm_is_local_label(*symbol))
+			name = asm_text_copy(*symbol);
+	}
+	for (size_t i = 0; name && i < G_N_ELEMENTS(prefixes); i++)
+		if (g_str_has_prefix(section->name, prefixes[i]) &&
+		    strncmp(section->name + strlen(prefixes[i]), name, strcspn(name, ".")) == 0)
+			return prefixes[i];
+	return NULL;
+}
+
 static void section_free(void *element)
 {
 	struct asm_section *section = element;
@@ -98,13 +123,17 @@ static void section_free(void *element)
 
 static void section_enter(struct asm_file *file, struct asm_text operands)
 {
+	struct asm_text declaration = operands;
 	g_autofree char *name = asm_text_copy(asm_next_operand(&operands));
 	struct asm_section *section = g_hash_table_lookup(file->sections_by_name, name);
 
 	if (!section) {
 		section = g_new0(struct asm_section, 1);
 		section->name = g_steal_pointer(&name);
+		section->declaration = declaration;
 		section->index = file->sections->len;
+		section->is_debug = g_str_has_prefix(section->name, ".debug_") &&
+				    !g_str_equal(section->name, ".debug_gdb_scripts");
 		section->statements = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 		g_ptr_array_add(file->sections, section);
 		g_hash_table_insert(file->sections_by_name, section->name, section);
@@ -133,6 +162,10 @@ static bool section_follow(struct asm_file *file, struct asm_text name, struct a
 		g_array_set_size(stack, stack->len - 1);
 	} else if (asm_text_is(name, ".previous")) {
 		file->place = (struct asm_place){file->place.previous, file->place.current};
+	} else if (asm_text_is(name, ".subsection")) {
+		/* The section stays, and a .previous comes back to it. */
+		file->place.previous = file->place.current;
+		return false;
 	} else {
 		return false;
 	}

@@ -28,7 +28,9 @@ struct asm_statement {
 
 struct asm_section {
 	char *name;
+	struct asm_text declaration; /* the name, flags and type with which it was first entered */
 	uint32_t index;
+	bool is_debug;
 	bool is_tied;       /* to a COMDAT group or to another section, so it cannot be renamed */
 	GArray *statements; /* uint32_t indexes, without those that switch to it */
 };
@@ -86,6 +88,22 @@ static inline bool asm_text_is(struct asm_text text, const char *word)
 {
 	return text.length == strlen(word) && asm_text_starts(text, word);
 }
+
+static inline bool asm_is_directive(const struct asm_file *file, const struct asm_statement *statement,
+				    const char *name)
+{
+	return statement->kind == ASM_DIRECTIVE && asm_text_is(asm_name(file, statement), name);
+}
+
+static inline bool asm_is_local_label(struct asm_text name)
+{
+	return asm_text_starts(name, ".L") || g_ascii_isdigit(name.start[0]);
+}
+
+/* If the compiler made `section` for one function, stores its symbol and returns the start of the section's
+ * name by which linkers tell its kind. NULL for any other section. */
+const char *asm_section_owner(const struct asm_file *file, const struct asm_section *section,
+			      struct asm_text *symbol);
 
 /* Whether `text` is one of a NULL-terminated list of words. */
 bool asm_text_among(struct asm_text text, const char *const *words);

@@ -163,3 +163,22 @@ is_as_written() { jq -e '.files[0].text == "as written"' result.json; }
 	slicer build
 	[ "$(nm .slicer/optimized/prog | grep -c step)" = 0 ]
 }
+
+@test "a static that only an OpenMP clause names is still shared" {
+	write_program <<-'C'
+		#include <stdio.h>
+		static int width(void) { return 2; }
+		static int join(int a, int b) { return a + b; }
+		#pragma omp declare reduction(joined : int : omp_out = join(omp_out, omp_in))
+		int main(void)
+		{
+			int sum = 0;
+		#pragma omp parallel for num_threads(width()) reduction(joined : sum)
+			for (int i = 0; i < 10; i++)
+				sum += i;
+			printf("%d\n", sum);
+		}
+	C
+	split_and_compare -O2 -fopenmp
+	[ -f units/main/width.c ]
+}

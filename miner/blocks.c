@@ -1,0 +1,153 @@
+#include "miner/blocks.h"
+
+#include "common/each.h"
+
+static guint profile_hash(const void *key)
+{
+	const struct profile *profile = key;
+
+	return g_direct_hash(profile->object) * 31 + g_direct_hash(profile->symbol);
+}
+
+static gboolean profile_equal(const void *left, const void *right)
+{
+	const struct profile *a = left, *b = right;
+
+	return a->object == b->object && a->symbol == b->symbol && a->shape == b->shape;
+}
+
+static struct profile *find_profile(GHashTable *profiles, const struct hit *hit)
+{
+	return g_hash_table_lookup(
+		profiles,
+		&(struct profile){.object = hit->object, .symbol = hit->symbol, .shape = hit->shape});
+}
+
+/* One more than the run's largest event. */
+static uint32_t count_numbers(const struct run *run)
+{
+	return run->hits->len ? g_array_index(run->hits, struct hit, run->hits->len - 1).event + 1 : 0;
+}
+
+/* A function's blocks have consecutive numbers, so falling through shows as an event and the next one up. */
+static struct block_heat *count_serving_events(const struct run *run)
+{
+	uint32_t limit = count_numbers(run);
+	struct block_heat *heat = g_new0(struct block_heat, limit);
+
+	FOR_EACH_POINTER (struct burst, burst, run->bursts) {
+		g_autoptr(GBytes) bytes = burst->phase == PHASE_SERVING ? burst_unpack(burst) : NULL;
+		size_t count = bytes ? g_bytes_get_size(bytes) / sizeof(uint32_t) : 0;
+		const uint32_t *events = bytes ? g_bytes_get_data(bytes, NULL) : NULL;
+
+		for (size_t i = 0; i + 1 < count; i++) {
+			if (events[i] >= limit)
+				continue;
+			heat[events[i]].count++;
+			heat[events[i]].falls += events[i + 1] == events[i] + 1;
+		}
+	}
+	return heat;
+}
+
+static void add_heat(struct profile *profile, const struct hit *hit, struct block_heat serving)
+{
+	if (hit->site >= profile->blocks->len)
+		g_array_set_size(profile->blocks, hit->site + 1);
+
+	struct block_heat *heat = &g_array_index(profile->blocks, struct block_heat, hit->site);
+
+	if (!heat->count)
+		*heat = (struct block_heat){.count = 1, .tier = TIER_START_STOP};
+	if (hit->phases & 1U << PHASE_SERVING)
+		heat->tier = TIER_SERVING;
+	heat->count += serving.count;
+	heat->falls += serving.falls;
+}
+
+GPtrArray *blocks_profile(const GPtrArray *runs)
+{
+	GPtrArray *profiles = profiles_new();
+	g_autoptr(GHashTable) known = g_hash_table_new(profile_hash, profile_equal);
+
+	FOR_EACH_POINTER (struct run, run, runs) {
+		g_autofree struct block_heat *heat = count_serving_events(run);
+
+		FOR_EACH (struct hit, hit, run->hits) {
+			struct profile *profile = find_profile(known, hit);
+
+			if (!profile)
+				g_hash_table_add(known, profile = profiles_add(profiles, hit->object,
+									       hit->symbol, hit->shape));
+			add_heat(profile, hit, heat[hit->event]);
+		}
+	}
+	return profiles;
+}
+
+struct site {
+	struct program *program; /* NULL for an event that means nothing now */
+	uint32_t unit;
+};
+
+/* A function that was not cut, or has changed since the run, is one unit that all its sites touch. */
+static struct site find_site(struct program *program, const struct profile *profile, const struct hit *hit)
+{
+	bool is_cut = hit->site < profile->slices_of_blocks->len;
+	const char *symbol = hit->symbol;
+
+	if (is_cut)
+		symbol = g_array_index(profile->slices, struct slice_origin,
+				       g_array_index(profile->slices_of_blocks, uint32_t, hit->site))
+				 .symbol;
+	program->event_count += hit->count;
+	program->whole_event_count += is_cut ? 0 : hit->count;
+
+	const GArray *indexes = program_find(program, symbol);
+
+	if (!indexes)
+		return (struct site){0};
+	FOR_EACH (uint32_t, index, indexes) {
+		struct unit *unit = program->units->pdata[*index];
+
+		if (unit->symbol == symbol && unit->object == hit->object) {
+			unit->phases |= hit->phases;
+			return (struct site){program, *index};
+		}
+	}
+	return (struct site){0};
+}
+
+static void read_burst(const struct burst *burst, const struct site *sites, uint32_t limit)
+{
+	g_autoptr(GBytes) bytes = burst_unpack(burst);
+	size_t count = g_bytes_get_size(bytes) / sizeof(uint32_t);
+	const uint32_t *events = g_bytes_get_data(bytes, NULL);
+
+	for (size_t i = 0; i < count; i++)
+		if (events[i] < limit && sites[events[i]].program)
+			program_touch(sites[events[i]].program, sites[events[i]].unit, burst->phase);
+}
+
+void blocks_read(const GPtrArray *runs, const GPtrArray *profiles, const GPtrArray *programs)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new(profile_hash, profile_equal);
+
+	FOR_EACH_POINTER (struct profile, profile, profiles)
+		g_hash_table_add(known, profile);
+	FOR_EACH_POINTER (struct run, run, runs) {
+		g_autofree struct site *sites = g_new0(struct site, count_numbers(run));
+
+		FOR_EACH (struct hit, hit, run->hits) {
+			struct program *program = programs_find(programs, hit->file);
+
+			if (program)
+				sites[hit->event] = find_site(program, find_profile(known, hit), hit);
+		}
+		FOR_EACH_POINTER (struct burst, burst, run->bursts) {
+			read_burst(burst, sites, count_numbers(run));
+			FOR_EACH_POINTER (struct program, program, programs)
+				program_end_burst(program, burst->phase);
+		}
+	}
+}
