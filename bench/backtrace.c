@@ -12,7 +12,7 @@ enum { MAX_FRAMES = 128, INTERRUPTED_FRAME = 2 };
 /* A copy of standard output, which servers redirect. */
 static int output;
 
-/* Prints names, because addresses differ from layout to layout. Only exported functions have one. */
+/* Prints each frame's file and its offset there, for addr2line to name. */
 static void print_stack(int signal_number)
 {
 	void *frames[MAX_FRAMES];
@@ -21,9 +21,11 @@ static void print_stack(int signal_number)
 	for (int i = INTERRUPTED_FRAME; i < count; i++) {
 		Dl_info place;
 		/* A call that never returns may end its function, so the return address lies beyond it. */
-		int named = dladdr((char *)frames[i] - (i > INTERRUPTED_FRAME), &place) && place.dli_sname;
+		const char *address = (const char *)frames[i] - (i > INTERRUPTED_FRAME);
 
-		dprintf(output, "frame %d %s\n", i, named ? place.dli_sname : "?");
+		if (dladdr(address, &place))
+			dprintf(output, "frame %tx %s\n", address - (const char *)place.dli_fbase,
+				place.dli_fname);
 	}
 }
 

@@ -1,6 +1,7 @@
 # Reads lines of "ROUND NAME NANOSECONDS", and prints each of -v names='plain noise NAME...' as the
-# median of its ratios to plain in the same round. Exits 1 when the build -v judged=NAME is slower than
-# plain by more than the noise: half the spread between the quartiles of plain against itself.
+# median of its ratios to plain in the same round. Exits 1 when, of -v targets='NAME BASE;...', a build is
+# slower than its base by more than the noise: half the spread between the quartiles of plain against
+# itself.
 
 {
 	time[$1, $2] = $3
@@ -19,21 +20,35 @@ function quantile(share,    place, low) {
 	return sorted[low] + (place - low) * (sorted[low + 1] - sorted[low])
 }
 
+function sort_ratios(name, base,    round) {
+	for (round = 0; round < rounds; round++)
+		insert(time[round, name] / time[round, base], round)
+}
+
+function judge(name, base,    met) {
+	if (!((0, name) in time) || !((0, base) in time))
+		return
+	sort_ratios(name, base)
+	met = quantile(0.5) <= 1 + spread["noise"]
+	printf "%-8s%s: %.3f times %s's CPU time (target: at most 1, with %.3f for noise)\n",
+		met ? "ok" : "MISSED", name, quantile(0.5), base, spread["noise"]
+	missed += !met
+}
+
 END {
 	printf "\nCPU time against plain's, %d rounds: median (quartiles)\n", rounds
 	total = split(names, list, " ")
 	for (n = 2; n <= total; n++) {
 		name = list[n]
-		for (round = 0; round < rounds; round++)
-			insert(time[round, name] / time[round, "plain"], round)
+		sort_ratios(name, "plain")
 		median[name] = quantile(0.5)
 		spread[name] = (quantile(0.75) - quantile(0.25)) / 2
 		printf "  %-10s%.3f (%.3f to %.3f)\n", name, median[name], quantile(0.25), quantile(0.75)
 	}
-	if (!(judged in median))
-		exit
-	met = median[judged] <= 1 + spread["noise"]
-	printf "%-8s%s: %.3f times plain's CPU time (target: at most 1, with %.3f for noise)\n",
-		met ? "ok" : "MISSED", judged, median[judged], spread["noise"]
-	exit !met
+	total = split(targets, list, ";")
+	for (n = 1; n <= total; n++) {
+		split(list[n], target, " ")
+		judge(target[1], target[2])
+	}
+	exit missed > 0
 }

@@ -3,6 +3,8 @@
 
 process_timeout_s=120
 process_id=''
+# A command that executes its arguments, and comes before the server's own launcher.
+process_wrapper=()
 
 # Looks below the range that the kernel gives to clients.
 port_find_free() {
@@ -20,7 +22,7 @@ process_start() {
 	# The server gets a process group of its own, and every process in it inherits the lock.
 	(
 		flock 9
-		exec setsid "${server_launcher[@]}" "$@" "${server_arguments[@]}"
+		exec setsid "${process_wrapper[@]}" "${server_launcher[@]}" "$@" "${server_arguments[@]}"
 	) </dev/null >"$log" 2>&1 9>"$SITE/running" &
 	process_id=$!
 

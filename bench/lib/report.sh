@@ -8,7 +8,7 @@ report_figures() {
 	local targets=$1 variants=("${@:2}")
 	echo "Held-out traffic: $(server_summarize "$results/plain/responses")"
 	env -C "$results" awk -v targets="${targets//$'\n'/;}" -f "$root/bench/lib/table.awk" \
-		"${variants[@]/%//figures}" || report_misses=$((report_misses + 1))
+		"${variants[@]/%//figures}" "${variants[@]/%//kernel}" || report_misses=$((report_misses + 1))
 }
 
 # report_check CLAIM ADVICE COMMAND...: the claim holds if the command succeeds.
@@ -40,6 +40,17 @@ report_mean() {
 	echo
 	report_check "$1: $gain times fewer faults than $2, as a geometric mean (target: at least $3)" \
 		"see the tables above" awk "BEGIN { exit $gain < $3 }"
+}
+
+# report_plot FILE VARIANTS SERVER...: VARIANTS is one word, with spaces between the names.
+report_plot() {
+	local server name files=()
+	for server in "${@:3}"; do
+		for name in $2; do
+			files+=("$server/$name/figures")
+		done
+	done
+	env -C "$work" awk -f "$root/bench/lib/plot.awk" "${files[@]}" >"$1"
 }
 
 report_responses() {

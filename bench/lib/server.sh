@@ -23,7 +23,12 @@ server_suite=()
 
 # A line is: a build, the build it is held against, a figure, and the limit on their ratio.
 server_targets='function plain faults 3
-function plain size 1.05'
+function plain size 1.05
+block bolt faults 3
+block bolt l1i_misses 1
+block bolt resident 1
+block bolt cold_faults 1
+block plain size 1.05'
 
 # Runs in the plain variant's folder once it is built, to make what every variant needs at run time.
 server_install() {

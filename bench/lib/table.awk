@@ -1,4 +1,4 @@
-# Prints the files VARIANT/figures side by side, plain's first, and judges them against
+# Prints the files VARIANT/figures and VARIANT/kernel side by side, plain's first, and judges them against
 # -v targets='VARIANT BASE FIGURE LIMIT;...'. Exits 1 when a target is missed.
 #
 # F is the plain build's executed bytes in pages, which no layout can beat. The figure `faults` is the
@@ -7,7 +7,8 @@
 FNR == 1 {
 	variant = FILENAME
 	sub(/\/.*/, "", variant)
-	variants[++count] = variant
+	if (FILENAME ~ /figures$/)
+		variants[++count] = variant
 }
 
 { figure[variant, $1] = $2 }
@@ -49,6 +50,8 @@ function print_table(    quarter) {
 	print_row("times fewer than plain", "gain", "%.2f")
 	print_row("pages executed", "pages", "%.0f")
 	print_row("L1 instruction misses", "l1i_misses", "%.0f")
+	print_row("resident code, KiB", "resident", "%.0f")
+	print_row("cold major faults", "cold_faults", "%.0f")
 	print_row("instructions", "instructions", "%.0f")
 	print_row("stripped size, bytes", "size", "%.0f")
 	print_row("larger than plain", "growth", "%.1f%%")
@@ -65,7 +68,7 @@ function judge(name, base, key, limit,    value, met, claim) {
 	} else {
 		value = ratio(base, name, key)
 		met = value >= limit
-		claim = sprintf("%.2f times fewer %s than %s (target: at least %s)", value, key, base, limit)
+		claim = sprintf("%s: %s has %.2f times as much (target: at least %s)", key, base, value, limit)
 	}
 	printf "%-8s%s: %s\n", met ? "ok" : "MISSED", name, claim
 	missed += !met

@@ -14,7 +14,11 @@ tools_record_stacks() {
 		-ex run -ex backtrace -ex 'signal SIGPWR' --args "$folder/program" >"$folder/gdb.out"
 	# The stacks come with the responses when the server answers on its standard output.
 	sed -n '/^#[0-9]/p' "$folder"/gdb.{log,out} >"$folder/gdb-stack"
-	sed -n '/^frame /p' "$folder"/gdb.{log,out} >"$folder/libc-stack"
+	sed -n 's/^frame //p' "$folder"/gdb.{log,out} | while read -r offset file; do
+		# A server may have overwritten its own name, from which the loader takes the program's.
+		[[ $file == *.so* ]] || file=$folder/program
+		addr2line -fis -e "$file" "$offset"
+	done >"$folder/libc-stack"
 }
 
 tools_check() {

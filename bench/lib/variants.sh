@@ -16,6 +16,16 @@ variant_cdsort() {
 	bolt_optimize -reorder-functions=cdsort
 }
 
+# Of the three sets of options tried, these gave BOLT the fewest faults.
+variant_bolt() {
+	bolt_optimize -reorder-functions=cdsort -reorder-blocks=ext-tsp -split-functions -split-all-cold \
+		-split-eh -plt=hot -icf=safe -align-functions=1 -align-functions-max-bytes=0
+}
+
+variant_block() {
+	slicer_optimize block
+}
+
 variant_function() {
 	slicer_optimize function
 }
@@ -25,7 +35,7 @@ variant_split() {
 }
 
 is_slicer_variant() {
-	[[ $1 == function || $1 == split ]]
+	[[ $1 == function || $1 == block || $1 == split ]]
 }
 
 # marks_depend_on FILE DIGEST MARK...: removes the marks if FILE holds another digest.
@@ -39,7 +49,7 @@ variant_enter() {
 	mkdir -p "$results/$1"
 	cd "$results/$1" || exit
 	marks_depend_on recipe "$recipe_digest" configured built instrumented workload
-	marks_depend_on workload "$workload_digest" installed trained figures
+	marks_depend_on workload "$workload_digest" installed trained figures kernel
 }
 
 variant_build() {

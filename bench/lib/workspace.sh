@@ -13,6 +13,7 @@ source "$root/scripts/lib/packages.sh"
 source "$root/bench/lib/process.sh"
 source "$root/bench/lib/variants.sh"
 source "$root/bench/lib/slicer.sh"
+source "$root/bench/lib/kernel.sh"
 source "$root/bench/lib/measure.sh"
 source "$root/bench/lib/report.sh"
 

@@ -31,5 +31,6 @@ server_summarize() {
 }
 
 server_list_passes() {
-	sed -En 's/^\[ok\]: (.*) \([0-9]+ ms\)$/\1/p' "$1"
+	# The names of the PSYNC2 tests hold random numbers.
+	sed -En '/PSYNC2/s/[0-9]+([^0-9 ]|$| [^m])/N\1/g; s/^\[ok\]: (.*) \([0-9]+ ms\)$/\1/p' "$1"
 }
