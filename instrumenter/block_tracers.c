@@ -17,7 +17,7 @@ static bool flags_are_live(const struct asm_code *code, const struct asm_functio
 			   int reach)
 {
 	const struct asm_block *block = asm_block_at(function, index);
-	struct x86_instruction instruction = {0};
+	struct x86_instruction instruction = {.operands = {"", 0}};
 
 	if (block->ordinal == block->end_ordinal)
 		return false;

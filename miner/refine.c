@@ -95,7 +95,7 @@ static inline uint32_t touch_page(const struct replay *replay, uint32_t page)
 /* Items are large, so the loops read their pages from a list of their own. */
 static uint32_t *begin_pass(const struct replay *replay)
 {
-	uint32_t *pages = g_new(uint32_t, replay->item_count);
+	uint32_t *pages = g_new0(uint32_t, replay->item_count);
 
 	for (uint32_t i = 0; i < replay->item_count; i++)
 		pages[i] = replay->items[i].page;

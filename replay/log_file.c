@@ -18,6 +18,7 @@ struct log_file {
 	char *name;
 	uint64_t lines;
 	bool drained;
+	char line_end;                 /* NUL until the first bytes have been seen */
 	size_t start, end;             /* the part of the buffer that is yet to be returned */
 	char buffer[BUFFER_BYTES + 1]; /* the extra byte follows a last line that has no newline */
 };
@@ -67,6 +68,13 @@ static bool refill(struct log_file *file, GError **error)
 
 	if (count > 0) {
 		file->end += count;
+		/* A lone CR ends a line only in a file that starts with no LF; elsewhere it is a stray byte.
+		 */
+		if (!file->line_end)
+			file->line_end = !memchr(file->buffer, '\n', file->end) &&
+							 memchr(file->buffer, '\r', file->end)
+						 ? '\r'
+						 : '\n';
 		return true;
 	}
 	file->drained = true;
@@ -95,7 +103,7 @@ bool log_file_read_line(struct log_file *file, struct log_line *line, GError **e
 	bool overflowed = false;
 	char *newline;
 
-	while (!(newline = memchr(file->buffer + file->start, '\n', file->end - file->start)) &&
+	while (!(newline = memchr(file->buffer + file->start, file->line_end, file->end - file->start)) &&
 	       !file->drained) {
 		if (file->end - file->start == BUFFER_BYTES) {
 			overflowed = true;

@@ -50,9 +50,8 @@ struct asm_text dwarf_subtrahend(struct asm_text difference)
 {
 	struct asm_text symbol = {"", 0};
 
-	return asm_next_symbol(&difference, &symbol) && asm_next_symbol(&difference, &symbol)
-		       ? symbol
-		       : (struct asm_text){"", 0};
+	asm_next_symbol(&difference, &symbol);
+	return asm_next_symbol(&difference, &symbol) ? symbol : (struct asm_text){"", 0};
 }
 
 static void abbreviation_free(void *element)

@@ -90,7 +90,7 @@ static struct link *form_chains(const struct asm_function *function, const struc
 				const GArray *edges)
 {
 	uint32_t count = function->blocks->len, start_stop_tail = ASM_NO_BLOCK;
-	struct link *links = g_new(struct link, count);
+	struct link *links = g_new0(struct link, count);
 
 	for (uint32_t i = 0; i < count; i++)
 		links[i] = (struct link){ASM_NO_BLOCK, ASM_NO_BLOCK, i,
@@ -140,7 +140,7 @@ struct slicing *slices_choose(const struct asm_function *function, const struct 
 	g_autofree struct link *links = form_chains(function, profile, edges);
 
 	*slicing = (struct slicing){
-		function, profile, g_new(struct placed_block, count), g_new(uint32_t, count), 0, false};
+		function, profile, g_new0(struct placed_block, count), g_new(uint32_t, count), 0, false};
 	for (uint32_t head = 0; head + 1 < count; head++) {
 		if (links[head].previous != ASM_NO_BLOCK || (head && !profile_heat(profile, head).count))
 			continue;

@@ -135,3 +135,11 @@ teardown() {
 	fails_with 1 '' replay access.log --url "$url" --start "$start"
 	[ ! -e notes ]
 }
+
+@test "a log reads the same whether its lines end in LF, CRLF or CR" {
+	local ending
+	for ending in '\n' '\r\n' '\r'; do
+		awk -v ORS="$ending" 1 "$ROOT/tests/logs/mixed-apache.log" >access.log
+		slicer replay --dry-run access.log | cmp - "$ROOT/tests/logs/mixed-apache.log.expected"
+	done
+}

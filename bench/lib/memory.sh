@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # workspace.sh describes the shared variables
+# shellcheck shell=bash disable=SC2034,SC2154 # workspace.sh describes the shared variables
 # Wall time under a real memory limit. It needs root, and a memory controller that this process's own
 # cgroup may hand down.
 
