@@ -39,26 +39,31 @@ static uint32_t pick(const struct annealer *work, uint32_t count)
 	return (uint32_t)((uint64_t)g_rand_int(work->random) * count >> 32);
 }
 
+/* Adds or subtracts 1 in each of the item's windows. The loops are plain enough to be vectorized. */
 static void recount(struct page *page, const struct item *item, bool is_added)
 {
 	uint32_t bits = MAX(g_bit_storage(page->members->len), 2);
+	struct signature carry = item->signature, high = {{0}};
+	uint64_t direction = is_added ? UINT64_MAX : 0;
 
-	for (int i = 0; i < SIGNATURE_WORDS; i++) {
-		uint64_t carry = item->signature.words[i], high = 0;
+	for (uint32_t bit = 0; bit < bits; bit++) {
+		uint64_t is_high = bit >= 2 ? UINT64_MAX : 0;
 
-		for (uint32_t bit = 0; bit < bits; bit++) {
-			uint64_t *word = &page->count_bits[bit].words[i];
+		for (int i = 0; i < SIGNATURE_WORDS; i++) {
+			uint64_t word = page->count_bits[bit].words[i] ^= carry.words[i];
 
-			*word ^= carry;
-			carry &= is_added ? ~*word : *word;
-			high |= bit >= 2 ? *word : 0;
+			carry.words[i] &= word ^ direction;
+			high.words[i] |= word & is_high;
 		}
+	}
+	for (int i = 0; i < SIGNATURE_WORDS; i++) {
+		uint64_t ones = page->count_bits[0].words[i], twos = page->count_bits[1].words[i],
+			 low = ~high.words[i];
 
-		uint64_t ones = page->count_bits[0].words[i], twos = page->count_bits[1].words[i];
-
-		for (int level = 0; level <= LEVELS; level++)
-			page->exactly[level].words[i] =
-				~high & (level & 1 ? ones : ~ones) & (level & 2 ? twos : ~twos);
+		page->exactly[0].words[i] = low & ~twos & ~ones;
+		page->exactly[1].words[i] = low & ~twos & ones;
+		page->exactly[2].words[i] = low & twos & ~ones;
+		page->exactly[3].words[i] = low & twos & ones;
 	}
 }
 
