@@ -20,10 +20,12 @@ struct lines *lines_read(const struct asm_code *code)
 	struct lines *lines = g_new(struct lines, 1);
 	bool flag = true;
 
-	*lines = (struct lines){code, g_new0(bool, code->file->statements->len), true};
+	*lines = (struct lines){code, g_new0(bool, code->file->statements->len), false, true};
 	FOR_EACH (struct asm_statement, statement, code->file->statements) {
 		if (!asm_is_directive(code->file, statement, ".loc"))
 			continue;
+		lines->has_rows = true;
+
 		const char *named = find_word(code->file, statement, "is_stmt");
 
 		*flag_of(lines, statement) = flag =
@@ -107,6 +109,9 @@ void lines_append_inherited(struct lines *lines, GString *text, const struct asm
 	struct row last = {0}, numbered = {0}, begun = {0};
 	bool is_own = false;
 
+	/* Without rows, every block would search back to the start of its function. */
+	if (!lines->has_rows)
+		return;
 	for (uint32_t position = block->first; position-- > 0 && !begun.statement;) {
 		const struct asm_statement *statement =
 			asm_function_statement(lines->code, function, position);

@@ -6,7 +6,8 @@
 
 struct lines {
 	const struct asm_code *code;
-	bool *is_statement;  /* for each .loc of the file, by statement index */
+	bool *is_statement; /* for each .loc of the file, by statement index */
+	bool has_rows;
 	bool flag_in_output; /* what the assembler now takes is_stmt to be */
 };
 
