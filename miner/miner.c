@@ -18,6 +18,13 @@ static int compare_first_touches(const void *left, const void *right)
 				  : COMPARE(a->first_touch - 1, b->first_touch - 1);
 }
 
+static int compare_discoveries(const void *left, const void *right)
+{
+	int order = compare_first_touches(left, right);
+
+	return (*(struct unit *const *)left)->tier == (*(struct unit *const *)right)->tier ? -order : order;
+}
+
 static void set_tiers(const struct program *program)
 {
 	FOR_EACH_POINTER (struct unit, unit, program->units) {
@@ -106,6 +113,8 @@ static GQueue list_cooler_units(const struct program *program)
 	FOR_EACH_POINTER (struct unit, unit, executed)
 		if (!unit->group)
 			g_queue_push_tail(&cooler, unit);
+	/* Where training was still finding new code at its end, the next traffic will find more. */
+	g_ptr_array_sort(executed, compare_discoveries);
 	FOR_EACH_POINTER (struct unit, unit, executed)
 		add_siblings(program, unit, &cooler);
 	FOR_EACH_POINTER (struct unit, unit, executed)

@@ -40,11 +40,10 @@ bool program_compiled_together(const struct program *program, const char *a, con
 /* Whether the space-separated `words` include `word`. */
 bool words_include(const char *words, const char *word);
 
-/* About how much of its serving units a program executes: all of a slice, but a third to a half of a
- * function. */
+/* About how much of its serving units a program executes: all of a slice, but a third of a function. */
 static inline double program_executed_share(const struct program *program)
 {
-	return program->event_count ? 1 : 0.42;
+	return program->event_count ? 1 : 1.0 / 3;
 }
 
 static inline void program_touch_one(struct program *program, uint32_t index, enum phase phase)

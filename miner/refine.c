@@ -219,8 +219,10 @@ uint32_t refine_items(const struct program *program, GArray *items, uint32_t pag
 	g_autofree struct neighbours *neighbours = g_new(struct neighbours, items->len);
 	uint32_t packed_count = cluster_by_presence(items, page_bytes);
 	double executed_pages = program_executed_share(program) * packed_count;
-	uint32_t smallest = MAX((uint32_t)(smallest_share * executed_pages), 1),
-		 largest = MAX((uint32_t)(largest_share * executed_pages), 1);
+	/* Whole functions call through the PLT, whose pages take their place in any memory first. */
+	double plt_pages = program_executed_share(program) < 1 ? 2 : 0;
+	uint32_t smallest = (uint32_t)MAX(smallest_share * executed_pages - plt_pages, 1),
+		 largest = (uint32_t)MAX(largest_share * executed_pages - plt_pages, 1);
 	g_autoptr(GArray) touches = sample_touches(program, items);
 	g_autofree uint32_t *stack = g_new(uint32_t, largest + 1);
 	g_autofree double *returns = g_new(double, largest + 3);

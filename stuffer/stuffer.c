@@ -10,8 +10,9 @@
 /* Pad 0 is empty. It aligns the layout to a page and marks where it starts. */
 #define START_SYMBOL "__slicer_pad_0"
 
-/* Every program runs its C start files. Left among the cold code, they would have 64 KiB of it mapped. */
-#define START_FILES "\t.text.crt : { *crt1.o(.text) *crtbegin*.o(.text) }\n"
+/* Every program runs its C start files, and most run atexit() from libc's static part.
+ * Left among the cold code, they would have 64 KiB of it mapped. */
+#define START_FILES "\t.text.crt : { *crt1.o(.text) *crtbegin*.o(.text) *libc_nonshared.a:*(.text) }\n"
 
 bool stuffer_identify_linker(const char *version, enum linker *linker)
 {
