@@ -1,8 +1,8 @@
-# shellcheck shell=bash disable=SC2154 # workspace.sh describes the shared variables
+# shellcheck shell=bash disable=SC2034,SC2154 # workspace.sh describes the shared variables
 # Holds the faults that Slicer predicts against the meter's, on the traffic that it was trained on.
 
 prediction_check() {
-	local error
+	local error server_arguments=("${server_arguments[@]}" "${server_slow_timers[@]}")
 	cd "$results/$1" || exit
 	[[ train-figures -nt program ]] || measure_meter "$(realpath program)" train train-figures >/dev/null
 	error=$(jq -r --arg file "$server_program" '.files[] | select(.file == $file) | .faults[] |

@@ -14,6 +14,10 @@
 # A command that sets the scene and then executes its arguments.
 server_launcher=()
 
+# The meter slows a server about ten times. These arguments slow its timers to match, so that a prediction
+# is held against the work that was traced.
+server_slow_timers=()
+
 # The folder whose makefile builds the program and little else.
 server_folder=.
 

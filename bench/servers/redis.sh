@@ -11,6 +11,7 @@ server_package=redis
 server_packages=(redis-tools tcl procps)
 server_program=src/redis-server
 server_arguments=(--bind 127.0.0.1 --port "$PORT" --save '' --dir "$SITE/logs")
+server_slow_timers=(--hz 1)
 server_breakpoint=dbAdd
 # The tests mostly sleep, so many run at once. Those of defragmentation are left out: they depend on
 # timing, and the plain build fails some of them.
