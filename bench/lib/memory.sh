@@ -60,15 +60,21 @@ memory_send() {
 	[[ -s /proc/$process_id/exe ]] && wait "$client"
 }
 
-# Prints the highest limit at which plain is short of memory, going down in steps of its resident code.
+# Prints the highest limit at which plain is short of memory in every round,
+# going down in steps of its resident code.
 memory_find_limit() {
-	local pinned resident eighths faults limit
-	read -r _ _ pinned < <(memory_run plain)
+	local pinned resident eighths faults limit run
+	read -r _ _ pinned <<<"$(memory_run plain)"
 	resident=$(sed -n 's/^resident //p' "$results/plain/kernel")
-	for eighths in 32 24 16 12 10 8 7 6 5 4 3 2 1; do
+	for eighths in 24 16 12 8 6 5 4 3 2 1; do
 		limit=$((pinned + resident * eighths / 8))
-		read -r _ faults _ < <(memory_run plain "$limit") || return 0
-		((faults < memory_steady_faults)) || { echo "$limit" && return; }
+		for ((run = 0; run < memory_rounds; run++)); do
+			read -r _ faults _ <<<"$(memory_run plain "$limit")"
+			[[ $faults ]] || return 0
+			((faults >= memory_steady_faults)) || continue 2
+		done
+		echo "$limit"
+		return
 	done
 }
 
