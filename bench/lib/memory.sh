@@ -5,6 +5,8 @@
 memory_rounds=3
 # Plain is short of memory once the held-out traffic costs it this many major faults.
 memory_steady_faults=300
+# Past the limit where faults begin, a server may thrash for minutes. Such a run is cut short.
+memory_longest_s=15
 
 memory_open() {
 	local own
@@ -51,10 +53,11 @@ memory_run() {
 
 # A client may wait for ever on a server that the limit has killed.
 memory_send() {
-	local client
+	local client deadline=$((SECONDS + memory_longest_s + 1))
 	server_send test >/dev/null &
 	client=$!
 	while [[ -s /proc/$process_id/exe && -e /proc/$client ]]; do
+		((SECONDS < deadline)) || return 0
 		sleep 0.01
 	done
 	[[ -s /proc/$process_id/exe ]] && wait "$client"
@@ -93,6 +96,7 @@ memory_report() {
 	printf '\nWall time with %d KiB of memory, median of %d rounds\n' "$limit" "$memory_rounds"
 	for name in plain "$@"; do
 		grep "^$name [0-9]" "$results/memory-times" | sort -k2,2n | sed -n "$((memory_rounds / 2 + 1))p"
-	done | awk '$1 == "plain" { plain = $2 }
-		{ printf "  %-10s%7d ms%8d major faults%6.0f%% saved\n", $1, $2, $3, plain ? 100 * (1 - $2 / plain) : 0 }'
+	done | awk -v longest="$memory_longest_s" '$1 == "plain" { plain = $2 }
+		{ printf "  %-10s%7d ms%8d major faults%6.0f%% saved%s\n", $1, $2, $3, plain ? 100 * (1 - $2 / plain) : 0,
+			($2 >= longest * 1000 ? " (cut short)" : "") }'
 }
