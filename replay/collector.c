@@ -145,7 +145,9 @@ static void serve(struct collector *collector, GSocket *socket)
 
 	if (!file)
 		return;
-	file->is_server |= collector->server && process_descends_from(peer, collector->server);
+	/* A server may load before its ancestor is known, but nothing else runs during start-up. */
+	file->is_server |= collector->sampler.phase == PHASE_START_UP ||
+			   (collector->server && process_descends_from(peer, collector->server));
 	if (collector->forbidden_folder && !collector->collection->foreign_file)
 		collector->collection->foreign_file = find_foreign_file(collector, peer);
 

@@ -43,6 +43,8 @@ char *stuffer_write_padding(const GPtrArray *order, uint32_t page_bytes)
 	g_string_append_printf(text,
 			       ".section " PAD_SECTION ",\"axR\",%%progbits\n.balign %u\n" START_SYMBOL ":\n",
 			       0, page_bytes);
+	/* The script is inserted before .text, so that must exist even if all the code has left it. */
+	g_string_append(text, ".section .text.slicer.anchor,\"axR\",%progbits\n");
 	FOR_EACH_POINTER (struct unit, unit, order) {
 		if (!unit->padding_bytes)
 			continue;

@@ -165,7 +165,7 @@ static void test_targets(struct fixture *fixture, const void *unused)
 	};
 
 	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
-	assert_heard(fixture, "GET //a/../\xC3\xA9\"%zz#f HTTP/1.1\nHost: 127.0.0.1:*\nHEAD /h HTTP/1.1\n*"
+	assert_heard(fixture, "GET //a/../\xC3\xA9\"%zz#f HTTP/1.1\nHost: 127.0.0.1*\nHEAD /h HTTP/1.1\n*"
 			      "\nOPTIONS * HTTP/1.1\n*\nPOST /p HTTP/1.1\n*Content-Length: 0\n");
 	g_assert_cmpuint(fixture->counts.by_status[200], ==, 4);
 	g_assert_cmpuint(fixture->connections, ==, 1);
@@ -181,11 +181,30 @@ static void test_headers(struct fixture *fixture, const void *unused)
 	};
 
 	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
-	assert_heard(fixture, "GET /a *User-Agent: A (b)\nAccept: text/html*Accept-Language: en*"
-			      "Accept-Encoding: gzip*Referer: http://r.example/\n*"
-			      "GET /b*Accept: image/*If-None-Match: *"
-			      "GET /c*Accept: text/css*Accept-Encoding: identity\n*Range: bytes=0-99\n"
-			      "GET /d*keep-alive\n");
+	assert_heard(fixture, "GET /a *\nUser-Agent: A (b)\n*GET /b*");
+	assert_heard(fixture, "GET /a *\nAccept-Encoding: gzip*Referer: http://r.example/\n*"
+			      "GET /b*If-None-Match: *"
+			      "GET /c*Accept-Encoding: identity\n*Range: bytes=0-99\n"
+			      "GET /d*");
+}
+
+static void test_variety(struct fixture *fixture, const void *unused)
+{
+	static const char *const patterns[] = {"*\nAccept: image/avif*",
+					       "*\nAccept-Language: en*",
+					       "*\nConnection: keep-alive\n*",
+					       "*\nAccept-Encoding: gzip\n*",
+					       "*\nAccept-Encoding: gzip, deflate, br\n*",
+					       "*\nHost: 127.0.0.1\n*",
+					       "*\nHost: 127.0.0.1:*"};
+	struct request requests[40];
+
+	for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
+		requests[i] = (struct request)GET("/b.PNG?v=1");
+	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+		assert_heard(fixture, patterns[i]);
+	g_assert_nonnull(strstr(fixture->heard->str, "\nAccept: */*\n"));
 }
 
 static void test_no_detours(struct fixture *fixture, const void *unused)
@@ -254,6 +273,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	add("/http_sender/targets-arrive-exactly-on-one-connection", test_targets);
 	add("/http_sender/headers-follow-the-log", test_headers);
+	add("/http_sender/headers-vary-as-clients-do", test_variety);
 	add("/http_sender/redirects-are-counted-not-followed", test_no_detours);
 	add("/http_sender/connections-take-turns-at-a-single-process", test_single_process);
 	add("/http_sender/a-dropped-request-is-counted", test_one_dropped);
