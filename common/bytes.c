@@ -16,6 +16,18 @@ uint64_t hash_text(uint64_t seed, const char *text)
 	return hash_bytes(seed, text, strlen(text) + 1);
 }
 
+const char *text_intern(const char *text)
+{
+	enum { BLOCK_BYTES = 1 << 16 };
+	static GMutex lock;
+	static GStringChunk *texts;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+	if (!texts)
+		texts = g_string_chunk_new(BLOCK_BYTES);
+	return g_string_chunk_insert_const(texts, text);
+}
+
 GBytes *bytes_compress(const void *data, size_t size_bytes)
 {
 	size_t capacity = ZSTD_compressBound(size_bytes);

@@ -1,5 +1,6 @@
 #include "common/profile.h"
 
+#include "common/bytes.h"
 #include "common/unit.h"
 
 static void profile_free(void *element)
@@ -21,8 +22,8 @@ struct profile *profiles_add(GPtrArray *profiles, const char *object, const char
 {
 	struct profile *profile = g_new(struct profile, 1);
 
-	*profile = (struct profile){.object = g_intern_string(object),
-				    .symbol = g_intern_string(symbol),
+	*profile = (struct profile){.object = text_intern(object),
+				    .symbol = text_intern(symbol),
 				    .shape = shape,
 				    .blocks = g_array_new(FALSE, TRUE, sizeof(struct block_heat)),
 				    .slices = g_array_new(FALSE, FALSE, sizeof(struct slice_origin)),

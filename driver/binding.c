@@ -1,5 +1,6 @@
 #include "driver/binding.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 
 /* With these, an indirect call is a weakness that the build has asked to be rid of. */
@@ -81,7 +82,7 @@ static void add_references(const struct binding *binding, const struct unit *uni
 	g_auto(GStrv) references = g_strsplit(unit->references, " ", 0);
 
 	for (char **reference = references; *reference; reference++) {
-		const char *name = g_intern_string(*reference);
+		const char *name = text_intern(*reference);
 
 		if (!g_hash_table_contains(binding->certain, name))
 			continue;

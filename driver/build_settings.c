@@ -1,5 +1,6 @@
 #include "driver/build_settings.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 #include "common/files.h"
 
@@ -30,16 +31,16 @@ struct build_settings build_settings_load(const char *folder)
 		die("the build that started this compiler has ended");
 	g_variant_get(value, FORMAT, &state, &root, &source, &channel, &tree, &grain, &keeps_sources, &split,
 		      &ignores_plans);
-	return (struct build_settings){g_intern_string(state),
-				       g_intern_string(root),
-				       g_intern_string(source),
-				       g_intern_string(channel),
+	return (struct build_settings){text_intern(state),
+				       text_intern(root),
+				       text_intern(source),
+				       text_intern(channel),
 				       tree,
 				       grain,
 				       keeps_sources,
 				       split,
 				       ignores_plans,
-				       g_intern_string(folder)};
+				       text_intern(folder)};
 }
 
 char *build_settings_name(const struct build_settings *settings, const char *path)

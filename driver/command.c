@@ -1,5 +1,6 @@
 #include "driver/command.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 #include "common/process.h"
 
@@ -116,14 +117,14 @@ struct command *command_parse(char **words)
 	int count = (int)g_strv_length(expanded);
 	const char *language = "none";
 
-	command->compiler = g_intern_string(words[0]);
+	command->compiler = text_intern(words[0]);
 	command->arguments = g_array_new(FALSE, FALSE, sizeof(struct argument));
 	for (int i = 1; i < count; i++) {
-		const char *word = g_intern_string(expanded[i]);
+		const char *word = text_intern(expanded[i]);
 		struct argument argument = {role_of(command, word, language), word, NULL, language};
 
 		if (i + 1 < count && option_matches(word, TAKES_VALUE))
-			argument.value = g_intern_string(expanded[++i]);
+			argument.value = text_intern(expanded[++i]);
 		if (option_matches(word, "-x*"))
 			language = argument.value ? argument.value : word + strlen("-x");
 		if (option_matches(word, "-o* --output*"))

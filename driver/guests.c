@@ -1,5 +1,6 @@
 #include "driver/guests.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 #include "common/process.h"
 #include "driver/records.h"
@@ -19,10 +20,10 @@ static void add_member(const char *name, const struct object *member, void *unit
 	FOR_EACH (struct object_section, section, member->sections) {
 		if (!first || !g_str_equal(section->name, ".text") || name[strspn(name, SAFE_NAME_BYTES)])
 			continue;
-		struct unit unit = {.object = g_intern_string(GUEST_ARCHIVE),
+		struct unit unit = {.object = text_intern(GUEST_ARCHIVE),
 				    .symbol = first->name,
-				    .section = g_intern_string(name),
-				    .names = g_intern_string(names->str),
+				    .section = text_intern(name),
+				    .names = text_intern(names->str),
 				    .references = "",
 				    .size_bytes = section->size_bytes,
 				    .align_bytes = section->align_bytes};

@@ -1,5 +1,6 @@
 #include "driver/lto.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
@@ -125,7 +126,7 @@ static GArray *generate_objects(const struct toolchain *toolchain, const char *n
 		if (!build_piece(toolchain, assembly, name, piece + strlen(stem), object))
 			return NULL;
 		g_array_append_vals(objects,
-				    &(struct argument){ROLE_INPUT, g_intern_string(object), NULL, "none"}, 1);
+				    &(struct argument){ROLE_INPUT, text_intern(object), NULL, "none"}, 1);
 	}
 	return g_steal_pointer(&objects);
 }

@@ -30,7 +30,7 @@ static const struct object_symbol *find_symbol(GHashTable *symbols, const struct
 	const char *slice = strstr(unit->symbol, ".slice.");
 	g_autofree char *function =
 		g_strndup(unit->symbol, slice ? (size_t)(slice - unit->symbol) : strlen(unit->symbol));
-	const GPtrArray *namesakes = g_hash_table_lookup(symbols, g_intern_string(function));
+	const GPtrArray *namesakes = g_hash_table_lookup(symbols, text_intern(function));
 
 	if (!namesakes)
 		return NULL;
@@ -241,8 +241,7 @@ GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes)
 	for (GVariant *bytes = NULL; g_variant_iter_next(list, "(^&ay@ay)", &file, &bytes);
 	     g_variant_unref(bytes)) {
 		g_array_append_vals(summaries, g_variant_get_data(bytes), 1);
-		g_array_index(summaries, struct file_summary, summaries->len - 1).file =
-			g_intern_string(file);
+		g_array_index(summaries, struct file_summary, summaries->len - 1).file = text_intern(file);
 	}
 	return summaries;
 }

@@ -22,7 +22,7 @@
 #define PLAN_TYPE "(u" UNITS_TYPE ")"
 #define PLAN_FORMAT "(u@" UNITS_TYPE ")"
 
-#define INTERN(field) ((field) = g_intern_string(field))
+#define INTERN(field) ((field) = text_intern(field))
 
 static char *record_folder(const char *state, enum tree tree, const char *kind)
 {
@@ -73,8 +73,8 @@ struct object_record *object_record_new(const char *name, const char *source)
 	struct object_record *record = g_new(struct object_record, 1);
 
 	*record = (struct object_record){
-		.name = g_intern_string(name),
-		.source = g_intern_string(source),
+		.name = text_intern(name),
+		.source = text_intern(source),
 		.problem = "",
 		.units = units_new(),
 		.functions = traced_functions_new(),
@@ -99,7 +99,7 @@ void object_record_blame(struct object_record *record, const char *source, const
 	g_autofree char *problem =
 		g_str_has_prefix(cause, source) ? g_strdup(cause) : g_strconcat(source, ": ", cause, NULL);
 
-	record->problem = g_intern_string(problem);
+	record->problem = text_intern(problem);
 }
 
 GVariant *object_record_pack(const struct object_record *record)
@@ -230,7 +230,7 @@ static struct object *link_record_read(const char *path)
 	for (const char *name = NULL;
 	     g_variant_iter_next(imports, "(^&aybb)", &name, &is_certain, &has_resolver);)
 		g_array_append_vals(file->imports,
-				    &(struct object_import){.name = g_intern_string(name),
+				    &(struct object_import){.name = text_intern(name),
 							    .has_resolver = has_resolver,
 							    .is_certain = is_certain},
 				    1);
@@ -326,7 +326,7 @@ struct cut_plan *cut_plan_load(const char *state, const char *name)
 		g_array_append_vals(profiles_add(plan->profiles, name, symbol, shape)->blocks,
 				    g_variant_get_data(heat), g_variant_n_children(heat) / HEAT_WORDS);
 	for (char **each = bound; *each; each++)
-		g_hash_table_add(plan->bound_symbols, (void *)g_intern_string(*each));
+		g_hash_table_add(plan->bound_symbols, (void *)text_intern(*each));
 	return plan;
 }
 

@@ -1,5 +1,6 @@
 #include "driver/split.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
@@ -141,7 +142,7 @@ GArray *split_records_load(const char *state)
 	FOR_EACH_POINTER (char, path, paths) {
 		g_autoptr(GVariant) value = file_read_variant(path, RECORD_TYPE);
 		g_autofree char *files = g_strconcat(path, ".files", NULL);
-		struct split_record record = {.files = g_intern_string(files)};
+		struct split_record record = {.files = text_intern(files)};
 		const char **texts[] = {&record.source, &record.object, &record.directory, &record.problem};
 		gboolean is_preprocessed = FALSE;
 
@@ -150,7 +151,7 @@ GArray *split_records_load(const char *state)
 		g_variant_get(value, RECORD_FORMAT, texts[0], texts[1], texts[2], texts[3], &is_preprocessed,
 			      &record.function_count, &record.arguments, &record.together);
 		for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-			*texts[i] = g_intern_string(*texts[i]);
+			*texts[i] = text_intern(*texts[i]);
 		record.is_preprocessed = is_preprocessed;
 		g_array_append_val(records, record);
 	}

@@ -1,5 +1,6 @@
 #include "driver/stand_in.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 #include "common/each.h"
 #include "common/files.h"
@@ -62,7 +63,7 @@ static int compile_sources(const struct toolchain *toolchain, GArray *rest)
 			g_autofree char *program = g_steal_pointer(&name);
 			g_autofree char *source = build_settings_name(toolchain->settings, argument->text);
 			struct argument replacement[] = {{ROLE_STAGE, "-x", "none", NULL},
-							 {ROLE_INPUT, g_intern_string(object), NULL, "none"},
+							 {ROLE_INPUT, text_intern(object), NULL, "none"},
 							 {ROLE_STAGE, "-x", argument->language, NULL}};
 
 			name = g_strdup_printf("%s(%s)", program, source);

@@ -1,5 +1,6 @@
 #include "driver/training.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 #include "common/each.h"
 #include "driver/build.h"
@@ -113,10 +114,10 @@ static void add_hits(struct collection *collection, const struct loaded_file *fi
 			if (!collection->phases[site])
 				continue;
 			struct hit hit = {site + 1,
-					  g_intern_string(file->name),
+					  text_intern(file->name),
 					  record->name,
-					  g_intern_string(function->symbol),
-					  g_intern_string(function->callees),
+					  text_intern(function->symbol),
+					  text_intern(function->callees),
 					  function->shape,
 					  i,
 					  collection->phases[site],

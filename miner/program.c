@@ -1,5 +1,6 @@
 #include "miner/program.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_
 	struct program *program = g_new(struct program, 1);
 
 	*program = (struct program){
-		.file = g_intern_string(file),
+		.file = text_intern(file),
 		.units = units,
 		.bursts = bursts_new(),
 		.guests = g_new0(uint32_t, units->len),

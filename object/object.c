@@ -1,5 +1,7 @@
 #include "object/object.h"
 
+#include "common/bytes.h"
+
 /* bfd.h insists on this outside Debian. */
 #define PACKAGE "slicer"
 #include <bfd.h>
@@ -25,7 +27,7 @@ void object_free(struct object *object)
 static void read_sections(struct object *object, const bfd *file)
 {
 	for (const asection *section = file->sections; section; section = section->next) {
-		struct object_section entry = {g_intern_string(bfd_section_name(section)),
+		struct object_section entry = {text_intern(bfd_section_name(section)),
 					       bfd_section_vma(section), bfd_section_size(section),
 					       1U << bfd_section_alignment(section)};
 		flagword flags = bfd_section_flags(section);
@@ -51,8 +53,8 @@ static void read_symbols(struct object *object, bfd *file)
 		if (!(bfd_section_flags(symbol->section) & SEC_CODE) || (symbol->flags & BSF_SECTION_SYM))
 			continue;
 
-		struct object_symbol entry = {g_intern_string(symbol->name),
-					      g_intern_string(symbol->flags & BSF_LOCAL ? source : ""),
+		struct object_symbol entry = {text_intern(symbol->name),
+					      text_intern(symbol->flags & BSF_LOCAL ? source : ""),
 					      bfd_asymbol_value(symbol)};
 
 		g_array_append_val(object->symbols, entry);
@@ -71,7 +73,7 @@ static void read_imports(struct object *object, bfd *file)
 	for (long i = 0; i < count; i++) {
 		bool is_hidden = false, is_defined = !bfd_is_und_section(table[i]->section);
 		const char *version = bfd_get_symbol_version_string(file, table[i], false, &is_hidden);
-		struct object_import import = {g_intern_string(table[i]->name),
+		struct object_import import = {text_intern(table[i]->name),
 					       is_defined,
 					       table[i]->flags & BSF_WEAK,
 					       version && *version,

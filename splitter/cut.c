@@ -1,5 +1,6 @@
 #include "splitter/cut.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 #include "splitter/calls.h"
 #include "splitter/dwarf_repair.h"
@@ -26,7 +27,7 @@ static void describe_slices(struct profile *profile, const struct slicing *slici
 		if (slice < profile->slices->len)
 			continue;
 		g_autofree char *symbol = slice_symbol(slicing, slice);
-		struct slice_origin origin = {g_intern_string(symbol),
+		struct slice_origin origin = {text_intern(symbol),
 					      (double)asm_block_at(function, block)->ordinal /
 						      asm_block_at(function, count - 1)->ordinal};
 

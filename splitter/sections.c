@@ -31,7 +31,7 @@ static struct word_list word_list_begin(void)
 
 static const char *word_list_end(struct word_list *list)
 {
-	const char *text = g_intern_string(list->text->str);
+	const char *text = text_intern(list->text->str);
 
 	g_string_free(list->text, TRUE);
 	g_hash_table_unref(list->seen);
@@ -60,7 +60,7 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 				word_list_add(&references, symbol);
 	}
 
-	struct unit unit = {.object = g_intern_string(object),
+	struct unit unit = {.object = text_intern(object),
 			    .names = word_list_end(&names),
 			    .references = word_list_end(&references)};
 	g_autofree char *symbol = asm_text_copy(owner);
@@ -68,8 +68,8 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 	g_autofree char *name = g_strdup_printf("%s%016" PRIx64, prefix,
 						hash_text(hash_text(hash_text(0, object), part), symbol));
 
-	unit.symbol = g_intern_string(symbol);
-	unit.section = g_intern_string(name);
+	unit.symbol = text_intern(symbol);
+	unit.section = text_intern(name);
 	return g_memdup2(&unit, sizeof unit);
 }
 
@@ -90,7 +90,7 @@ static void add_aliases(const struct asm_file *file, GPtrArray *units)
 			unit ? g_strdup_printf("%s %.*s", unit->names, ASM_PRINT(alias)) : NULL;
 
 		if (unit)
-			unit->names = g_intern_string(names);
+			unit->names = text_intern(names);
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "store/query.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 
 void query_die(const struct store *store)
@@ -66,5 +67,5 @@ const char *query_text(sqlite3_stmt *statement, int column)
 {
 	const char *text = (const char *)sqlite3_column_text(statement, column);
 
-	return g_intern_string(text ? text : "");
+	return text_intern(text ? text : "");
 }

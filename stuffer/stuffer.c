@@ -1,5 +1,6 @@
 #include "stuffer/stuffer.h"
 
+#include "common/bytes.h"
 #include "common/diag.h"
 #include "common/each.h"
 #include "common/unit.h"
@@ -193,7 +194,7 @@ static void unit_absorb(struct unit *unit, const struct unit *twin)
 {
 	g_autofree char *sections = g_strconcat(unit->section, "\n", twin->section, NULL);
 
-	unit->section = g_intern_string(sections);
+	unit->section = text_intern(sections);
 	unit->align_bytes = MAX(unit->align_bytes, twin->align_bytes);
 }
 

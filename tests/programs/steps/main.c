@@ -38,13 +38,13 @@ KEEP static int classify(int kind, struct pair range)
 
 KEEP static int framed(int count, int odd)
 {
-	_Alignas(64) volatile char aligned[64];
-	volatile char *room = alloca(count + 1);
+	_Alignas(64) volatile int aligned[1];
+	volatile int *room = alloca(count * 4 + 4);
 	int total = 0;
 
-	aligned[0] = room[0] = (char)count;
+	aligned[0] = room[0] = count;
 	if (odd) {
-		volatile char *more = alloca(count * 9 + 1);
+		volatile int *more = alloca(count * 36 + 4);
 		more[0] = 2;
 		total = note(more[0]);
 	}
