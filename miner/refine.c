@@ -226,7 +226,7 @@ uint32_t refine_items(const struct program *program, GArray *items, uint32_t pag
 	g_autoptr(GArray) touches = sample_touches(program, items);
 	g_autofree uint32_t *stack = g_new(uint32_t, largest + 1);
 	g_autofree double *returns = g_new(double, largest + 3);
-	g_autofree double *faults = g_new(double, largest + 2);
+	g_autofree double *faults = g_new0(double, largest + 2);
 	struct search search = {.replay = {(void *)items->data, items->len, 0, touches, smallest, largest,
 					   stack, returns, faults},
 				.items = items,
