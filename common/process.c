@@ -31,14 +31,6 @@ void arguments_add_all(GPtrArray *arguments, const GPtrArray *more)
 		arguments_add(arguments, argument, NULL);
 }
 
-GPtrArray *arguments_copy(const GPtrArray *arguments)
-{
-	GPtrArray *copy = arguments_new();
-
-	arguments_add_all(copy, arguments);
-	return copy;
-}
-
 void environment_append(const char *name, const char *value)
 {
 	const char *old = g_getenv(name);

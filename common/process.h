@@ -9,7 +9,6 @@
 GPtrArray *arguments_new(void);
 void arguments_add(GPtrArray *arguments, ...) G_GNUC_NULL_TERMINATED;
 void arguments_add_all(GPtrArray *arguments, const GPtrArray *more);
-GPtrArray *arguments_copy(const GPtrArray *arguments);
 
 /* Runs a command in `folder` (NULL: here) and returns its status as a shell would.
  * Its stdout and stderr are captured where a pointer is given, and are ours otherwise. */

@@ -42,18 +42,3 @@ uint64_t units_place(GPtrArray *order, uint64_t page_bytes)
 	}
 	return end;
 }
-
-uint64_t units_count_pages(const GPtrArray *order, enum tier tier, uint64_t page_bytes)
-{
-	uint64_t count = 0, next_page = 0;
-
-	FOR_EACH_POINTER (struct unit, unit, order) {
-		if (unit->tier > tier)
-			continue;
-		uint64_t end_page = round_up(unit->offset + unit->size_bytes, page_bytes) / page_bytes;
-
-		count += end_page - MAX(next_page, unit->offset / page_bytes);
-		next_page = end_page;
-	}
-	return count;
-}

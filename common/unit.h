@@ -60,9 +60,6 @@ uint64_t unit_offset_after(const struct unit *unit, uint64_t end, uint64_t page_
 /* Sets each unit's offset and padding, starting each group on a page. Returns the total size. */
 uint64_t units_place(GPtrArray *order, uint64_t page_bytes);
 
-/* How many pages hold a unit of `tier` or a hotter one. The units must have been placed. */
-uint64_t units_count_pages(const GPtrArray *order, enum tier tier, uint64_t page_bytes);
-
 static inline uint64_t round_up(uint64_t value, uint64_t step)
 {
 	return (value + step - 1) / step * step;
