@@ -188,7 +188,8 @@ int cmd_replay(void)
 		die_usage("--methods: %s", error->message);
 
 	g_autoptr(HttpServer) server = options.dry_run ? NULL : check_sending();
-	g_autoptr(LogReader) reader = log_reader_open(logs, methods, &error);
+	g_autoptr(LogReader) reader =
+		log_reader_open(&(struct log_options){.paths = logs, .methods = methods}, &error);
 
 	if (!reader)
 		die("%s", error->message);

@@ -3,7 +3,7 @@
 
 #include "common/diag.h"
 #include "common/each.h"
-#include "replay/log_file.h"
+#include "common/text_file.h"
 #include "replay/log_format.h"
 
 #include <errno.h>
@@ -38,16 +38,16 @@ static const struct log_counts no_counts = {
 					     .reason = "with a method that --methods does not name"},
 		},
 };
-G_STATIC_ASSERT(LOG_LINE_LIMIT_BYTES == 64 * 1024);
+G_STATIC_ASSERT(LINE_LIMIT_BYTES == 64 * 1024);
 
 struct log_reader {
 	char *const *path; /* of the file being read, or the one to open next */
 	char *const *methods;
 	GPtrArray *formats;
-	struct log_file *file; /* NULL between files */
+	struct text_file *file; /* NULL between files */
 	bool file_has_request;
 	GPtrArray *barren_files; /* names of files without requests, not yet warned of */
-	struct log_line line;
+	struct text_line line;
 	struct request request; /* points into the line */
 	bool request_waiting;   /* read ahead by log_reader_open() */
 	struct log_counts counts;
@@ -75,7 +75,7 @@ static bool skip_line(struct log_reader *reader, enum log_skip_cause cause)
 	struct log_skip *skip = &reader->counts.skips[cause];
 
 	if (skip->lines++ == 0) {
-		skip->example_file = log_file_name(*reader->path);
+		skip->example_file = text_file_name(*reader->path);
 		skip->example_line = reader->line.number;
 	}
 	return false;
@@ -135,10 +135,11 @@ static bool read_fields(struct log_reader *reader, struct log_span fields[LOG_FI
 	request->size_bytes = read_number(&fields[LOG_FIELD_SIZE], 0, INT64_MAX);
 	request->referrer = read_header(&fields[LOG_FIELD_REFERRER]);
 	request->agent = read_header(&fields[LOG_FIELD_AGENT]);
+	request->line = reader->line.number;
 	return true;
 }
 
-static bool is_blank(const struct log_line *line)
+static bool is_blank(const struct text_line *line)
 {
 	for (size_t i = 0; i < line->length; i++)
 		if (!g_ascii_isspace(line->text[i]))
@@ -165,7 +166,7 @@ static bool parse_line(struct log_reader *reader)
 
 static bool next_in_file(struct log_reader *reader, GError **error)
 {
-	while (log_file_read_line(reader->file, &reader->line, error)) {
+	while (text_file_read_line(reader->file, &reader->line, error)) {
 		reader->counts.lines++;
 		if (parse_line(reader)) {
 			reader->counts.requests++;
@@ -179,8 +180,8 @@ static bool next_in_file(struct log_reader *reader, GError **error)
 static void finish_file(struct log_reader *reader)
 {
 	if (!reader->file_has_request)
-		g_ptr_array_add(reader->barren_files, (char *)log_file_name(*reader->path));
-	g_clear_pointer(&reader->file, log_file_close);
+		g_ptr_array_add(reader->barren_files, (char *)text_file_name(*reader->path));
+	g_clear_pointer(&reader->file, text_file_close);
 	reader->file_has_request = false;
 	reader->path++;
 }
@@ -191,7 +192,7 @@ static bool advance(struct log_reader *reader, GError **error)
 
 	for (; *reader->path; finish_file(reader)) {
 		if (!reader->file)
-			reader->file = log_file_open(*reader->path, &failure);
+			reader->file = text_file_open(*reader->path, &failure);
 		if (reader->file && next_in_file(reader, &failure))
 			return true;
 		if (failure) {
@@ -233,12 +234,14 @@ static void set_no_requests_error(const struct log_reader *reader, char *const *
 	g_set_error(error, SLICER_ERROR, 0,
 		    "no requests to replay in '%s'%s:%s\n"
 		    "expected an access log in the common or combined format, with lines such as\n  %s",
-		    log_file_name(paths[0]), paths[1] ? " or the other logs" : "",
+		    text_file_name(paths[0]), paths[1] ? " or the other logs" : "",
 		    reader->counts.lines > 0 ? skips : " the log is empty", EXAMPLE_LINE);
 }
 
-struct log_reader *log_reader_open(char *const *paths, char *const *methods, GError **error)
+struct log_reader *log_reader_open(const struct log_options *options, GError **error)
 {
+	char *const *paths = options->paths;
+
 	g_assert(paths[0]);
 	if (!check_readable(paths, error))
 		return NULL;
@@ -246,7 +249,7 @@ struct log_reader *log_reader_open(char *const *paths, char *const *methods, GEr
 	g_autoptr(LogReader) reader = g_new0(struct log_reader, 1);
 
 	reader->path = paths;
-	reader->methods = methods;
+	reader->methods = options->methods;
 	reader->counts = no_counts;
 	reader->barren_files = g_ptr_array_new();
 	reader->formats = g_ptr_array_new_with_free_func((GDestroyNotify)log_format_free);
@@ -263,7 +266,7 @@ struct log_reader *log_reader_open(char *const *paths, char *const *methods, GEr
 
 void log_reader_free(struct log_reader *reader)
 {
-	g_clear_pointer(&reader->file, log_file_close);
+	g_clear_pointer(&reader->file, text_file_close);
 	g_ptr_array_unref(reader->formats);
 	g_ptr_array_unref(reader->barren_files);
 	g_free(reader);

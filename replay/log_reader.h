@@ -37,17 +37,25 @@ struct log_counts {
 	struct log_skip skips[LOG_SKIP_CAUSE_COUNT];
 };
 
+/* Everything here must outlive the reader. */
+struct log_options {
+	char **paths;       /* files or globs, ending with NULL; "-" means standard input */
+	char **methods;     /* likewise, from log_methods_parse() */
+	const char *format; /* the server's own LogFormat or log_format, tried first; or NULL */
+	int64_t since_s;    /* earlier requests are skipped; 0 for no limit */
+};
+
 struct log_reader;
 
 /* Splits a list such as "GET,post" into upper-case methods, to be freed with g_strfreev(). */
 char **log_methods_parse(const char *list, GError **error);
 
 /*
- * Both lists end with NULL and must outlive the reader; the path "-" means standard input. Reads as far as
+ * Reads as far as
  * the first request, so that a missing file or a log without requests fails before a server is started.
  * One file without requests among others only draws a warning: a log that was just rotated is empty.
  */
-struct log_reader *log_reader_open(char *const *paths, char *const *methods, GError **error);
+struct log_reader *log_reader_open(const struct log_options *options, GError **error);
 void log_reader_free(struct log_reader *reader);
 
 typedef struct log_reader LogReader;

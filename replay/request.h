@@ -8,14 +8,23 @@
 /* A status has three digits. */
 enum { REQUEST_STATUS_LIMIT = 1000 };
 
+enum request_version { REQUEST_HTTP_1_1, REQUEST_HTTP_1_0, REQUEST_HTTP_2 /* or later */ };
+
 /* The strings are borrowed from whoever made the request. None holds a control byte. */
 struct request {
 	const char *method;   /* an HTTP token */
 	const char *target;   /* starts with '/', or is the "*" of OPTIONS; holds no space */
 	const char *referrer; /* NULL if the log has none */
 	const char *agent;    /* likewise */
-	unsigned status;      /* 0 if the log has none */
-	uint64_t size_bytes;  /* of the response; 0 if the log has none */
+	const char *host; /* the virtual host, in letters, digits, '.', '-' and '_', with no port; or NULL */
+	const char
+		*encodings; /* Accept-Encoding: "" if the client sent none, NULL if the log does not tell */
+	enum request_version version; /* 1.1 if the log has none */
+	unsigned status;              /* 0 if the log has none */
+	uint64_t size_bytes;          /* of the response; 0 if the log has none */
+	uint64_t client;              /* a hash of the client's address; 0 if the log has none */
+	int64_t time_s;               /* since 1970; 0 if the log has none */
+	uint64_t line;                /* its number in its file */
 };
 
 enum request_verdict {

@@ -1,6 +1,6 @@
 /* Reading access logs: what is replayed, what is skipped and why, and what is an error. */
 #include "replay/log_reader.h"
-#include "replay/log_file.h"
+#include "common/text_file.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -43,7 +43,8 @@ static void assert_lists(char **paths, const char *method_list, const char *expe
 {
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) methods = log_methods_parse(method_list, NULL);
-	g_autoptr(LogReader) reader = log_reader_open(paths, methods, &error);
+	g_autoptr(LogReader) reader =
+		log_reader_open(&(struct log_options){.paths = paths, .methods = methods}, &error);
 	g_autofree char *listing = list_requests(reader, &error);
 
 	g_assert_no_error(error);
@@ -53,7 +54,8 @@ static void assert_lists(char **paths, const char *method_list, const char *expe
 static void assert_fails(char **paths, const char *pattern)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(LogReader) reader = log_reader_open(paths, get_only, &error);
+	g_autoptr(LogReader) reader =
+		log_reader_open(&(struct log_options){.paths = paths, .methods = get_only}, &error);
 
 	g_free(list_requests(reader, &error));
 	g_assert_nonnull(error);
@@ -102,7 +104,8 @@ static void test_requests(void)
 		g_autofree char *path = write_log("log", cases[i].line, cases[i].length);
 		char *paths[] = {path, NULL};
 		g_autoptr(GError) error = NULL;
-		g_autoptr(LogReader) reader = log_reader_open(paths, get_only, &error);
+		g_autoptr(LogReader) reader =
+			log_reader_open(&(struct log_options){.paths = paths, .methods = get_only}, &error);
 
 		g_assert_no_error(error);
 
@@ -126,7 +129,8 @@ static void assert_skipped(const char *line, size_t length, enum log_skip_cause 
 
 	g_autofree char *path = write_log("log", text->str, text->len);
 	char *paths[] = {path, NULL};
-	g_autoptr(LogReader) reader = log_reader_open(paths, get_only, NULL);
+	g_autoptr(LogReader) reader =
+		log_reader_open(&(struct log_options){.paths = paths, .methods = get_only}, NULL);
 	g_autofree char *listing = list_requests(reader, NULL);
 	const struct log_counts *counts = log_reader_counts(reader);
 
@@ -157,11 +161,11 @@ static void test_skips(void)
 
 static void test_line_limit(void)
 {
-	g_autofree char *filler = g_strnfill(20 * LOG_LINE_LIMIT_BYTES, 'x');
+	g_autofree char *filler = g_strnfill(20 * LINE_LIMIT_BYTES, 'x');
 
-	assert_skipped(filler, LOG_LINE_LIMIT_BYTES, LOG_SKIP_UNKNOWN_FORMAT);
-	assert_skipped(filler, LOG_LINE_LIMIT_BYTES + 1, LOG_SKIP_TOO_LONG);
-	assert_skipped(filler, 20 * LOG_LINE_LIMIT_BYTES, LOG_SKIP_TOO_LONG);
+	assert_skipped(filler, LINE_LIMIT_BYTES, LOG_SKIP_UNKNOWN_FORMAT);
+	assert_skipped(filler, LINE_LIMIT_BYTES + 1, LOG_SKIP_TOO_LONG);
+	assert_skipped(filler, 20 * LINE_LIMIT_BYTES, LOG_SKIP_TOO_LONG);
 }
 
 static void test_long_log(void)

@@ -1,5 +1,5 @@
 /* Cuts a file into lines. gzgets() would do, but it cannot tell a line's length when it holds a NUL. */
-#include "replay/log_file.h"
+#include "common/text_file.h"
 
 #include "common/diag.h"
 
@@ -11,9 +11,9 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-enum { BUFFER_BYTES = 4 * LOG_LINE_LIMIT_BYTES };
+enum { BUFFER_BYTES = 4 * LINE_LIMIT_BYTES };
 
-struct log_file {
+struct text_file {
 	gzFile stream;
 	char *name;
 	uint64_t lines;
@@ -23,7 +23,7 @@ struct log_file {
 	char buffer[BUFFER_BYTES + 1]; /* the extra byte follows a last line that has no newline */
 };
 
-const char *log_file_name(const char *path)
+const char *text_file_name(const char *path)
 {
 	return g_str_equal(path, "-") ? "standard input" : path;
 }
@@ -33,31 +33,31 @@ static void set_read_error(GError **error, const char *name, const char *reason)
 	g_set_error(error, SLICER_ERROR, 0, "cannot read '%s': %s", name, reason);
 }
 
-struct log_file *log_file_open(const char *path, GError **error)
+struct text_file *text_file_open(const char *path, GError **error)
 {
 	gzFile stream = g_str_equal(path, "-") ? gzdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r")
 					       : gzopen(path, "re");
 
 	if (!stream) {
-		set_read_error(error, log_file_name(path), g_strerror(errno));
+		set_read_error(error, text_file_name(path), g_strerror(errno));
 		return NULL;
 	}
 
-	struct log_file *file = g_new0(struct log_file, 1);
+	struct text_file *file = g_new0(struct text_file, 1);
 
 	file->stream = stream;
-	file->name = g_strdup(log_file_name(path));
+	file->name = g_strdup(text_file_name(path));
 	return file;
 }
 
-void log_file_close(struct log_file *file)
+void text_file_close(struct text_file *file)
 {
 	gzclose(file->stream);
 	g_free(file->name);
 	g_free(file);
 }
 
-static bool refill(struct log_file *file, GError **error)
+static bool refill(struct text_file *file, GError **error)
 {
 	file->end -= file->start;
 	memmove(file->buffer, file->buffer + file->start, file->end);
@@ -86,7 +86,7 @@ static bool refill(struct log_file *file, GError **error)
 }
 
 /* A mark can begin any line, since logs get joined with cat. */
-static void trim(struct log_line *line)
+static void trim(struct text_line *line)
 {
 	size_t mark_bytes = strlen(BYTE_ORDER_MARK);
 
@@ -98,7 +98,7 @@ static void trim(struct log_line *line)
 	}
 }
 
-bool log_file_read_line(struct log_file *file, struct log_line *line, GError **error)
+bool text_file_read_line(struct text_file *file, struct text_line *line, GError **error)
 {
 	bool overflowed = false;
 	char *newline;
@@ -120,6 +120,6 @@ bool log_file_read_line(struct log_file *file, struct log_line *line, GError **e
 	line->number = ++file->lines;
 	file->start += line->length + (newline != NULL);
 	trim(line);
-	line->too_long = overflowed || line->length > LOG_LINE_LIMIT_BYTES;
+	line->too_long = overflowed || line->length > LINE_LIMIT_BYTES;
 	return true;
 }

@@ -1,4 +1,4 @@
-/* The lines of one log file, plain or gzipped, read in constant memory. */
+/* The lines of a log or a settings file, plain or gzipped, read in constant memory. */
 #pragma once
 
 #include <glib.h>
@@ -6,23 +6,23 @@
 #include <stdint.h>
 
 /* Servers accept about 8 KiB of request line, and escaping can make that four times as long. */
-enum { LOG_LINE_LIMIT_BYTES = 64 * 1024 };
+enum { LINE_LIMIT_BYTES = 64 * 1024 };
 
-struct log_line {
+struct text_line {
 	char *text; /* without line ending or byte order mark; may hold NULs; text[length] is writable */
 	size_t length;
 	uint64_t number; /* from 1 */
-	bool too_long;   /* over LOG_LINE_LIMIT_BYTES; the text is then meaningless */
+	bool too_long;   /* over LINE_LIMIT_BYTES; the text is then meaningless */
 };
 
-struct log_file;
+struct text_file;
 
 /* The path "-" means standard input. */
-struct log_file *log_file_open(const char *path, GError **error);
-void log_file_close(struct log_file *file);
+struct text_file *text_file_open(const char *path, GError **error);
+void text_file_close(struct text_file *file);
 
 /* The line lasts until the next call. Returns false at the end, and also sets `error` on a failure. */
-bool log_file_read_line(struct log_file *file, struct log_line *line, GError **error);
+bool text_file_read_line(struct text_file *file, struct text_line *line, GError **error);
 
 /* What messages call the file at `path`. */
-const char *log_file_name(const char *path);
+const char *text_file_name(const char *path);
