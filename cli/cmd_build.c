@@ -17,24 +17,12 @@ static GArray *mine_split_sources(struct project *project, uint32_t page_bytes)
 	return mining_run(project, TREE_OPTIMIZED, page_bytes);
 }
 
-int cmd_build(void)
+int cmd_build(char **arguments)
 {
-	static const char *split = "sections";
-	const GOptionEntry entries[] = {
-		{"split", 0, 0, G_OPTION_ARG_FILENAME, &split,
-		 "Let the compiler split, or compile one C file for each function (sections)",
-		 "sections|source"},
-		G_OPTION_ENTRY_NULL,
-	};
-
-	cli_expect_arguments(cli_parse(entries, cli_mining_entries), 0, 0);
-	if (!g_str_equal(split, "sections") && !g_str_equal(split, "source"))
-		die_usage("--split takes 'sections' or 'source', not '%s'", split);
-
-	OWNED(project) project = project_open(cli.layout);
+	OWNED(project) project = project_open(settings.layout);
 	uint32_t page_bytes = cli_page_bytes(project);
-	struct build_options options = {.split = g_str_equal(split, "source") ? SPLIT_AND_BUILD
-									      : SPLIT_NOTHING};
+	struct build_options options = {.split = settings.split == SPLIT_BY_SOURCE ? SPLIT_AND_BUILD
+										   : SPLIT_NOTHING};
 
 	mining_require_traces(project);
 	build_refresh_plain(project);

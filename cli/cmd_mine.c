@@ -3,11 +3,9 @@
 #include "driver/build.h"
 #include "driver/mining.h"
 
-int cmd_mine(void)
+int cmd_mine(char **arguments)
 {
-	cli_expect_arguments(cli_parse(NULL, cli_mining_entries), 0, 0);
-
-	OWNED(project) project = project_open(cli.layout);
+	OWNED(project) project = project_open(settings.layout);
 	uint32_t page_bytes = cli_page_bytes(project);
 
 	mining_require_traces(project);

@@ -1,24 +1,15 @@
 #include "cli/cli.h"
 
-int cmd_record(void)
+int cmd_record(char **arguments)
 {
-	char **program = cli_parse(NULL, cli_training_entries);
+	char *shell[] = {(char *)"/bin/sh", (char *)"-c", (char *)settings.training.command, NULL};
 
-	cli_expect_arguments(program, 1, G_MAXUINT);
-	cli_check_training();
+	if (!arguments[0] && !settings.training.command)
+		cli_die_lacking("[train] command");
 
-	OWNED(project) project = project_open(cli.layout);
-	struct training *training = training_begin(project, &cli_training);
-	int status = training_run(training, program);
-
-	if (status != 0) {
-		g_autofree char *message = g_strdup_printf(
-			"'%s' exited with status %d, so nothing was stored", program[0], status);
-
-		training_fail(training, message);
-	}
-
-	struct training_summary trained = training_finish(training);
+	OWNED(project) project = project_open(settings.layout);
+	struct training_summary trained =
+		training_record(project, &settings.training, arguments[0] ? arguments : shell);
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 

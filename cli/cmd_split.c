@@ -124,19 +124,10 @@ static void describe(const GArray *records, const char *output, GString *summary
 				 "has for each file.\n");
 }
 
-int cmd_split(void)
+int cmd_split(char **arguments)
 {
-	static const char *command = "make", *output;
-	const GOptionEntry entries[] = {
-		{"build", 0, 0, G_OPTION_ARG_FILENAME, &command, "The shell command that builds SRC (make)",
-		 "CMD"},
-		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-		 "The folder to write; it must be new or empty", "DIR"},
-		G_OPTION_ENTRY_NULL,
-	};
-	char **arguments = cli_parse(entries, NULL);
+	const char *source = cli_source(arguments), *output = settings.output;
 
-	cli_expect_arguments(arguments, 1, 1);
 	if (!output)
 		die_usage("say where the files go, with -o DIR");
 
@@ -147,7 +138,7 @@ int cmd_split(void)
 		die("'%s' is not empty; remove it, or name another folder", output);
 
 	g_autofree char *beside = g_path_get_dirname(absolute);
-	OWNED(project) project = project_create_temporary(beside, arguments[0], command);
+	OWNED(project) project = project_create_temporary(beside, source, settings.build_command);
 	struct build_summary built =
 		build_run(project, TREE_PLAIN, &(struct build_options){.split = SPLIT_AND_KEEP});
 	g_autoptr(GArray) records = split_records_load(project->state);

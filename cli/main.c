@@ -1,4 +1,4 @@
-/* The command table, and the options that every command takes. */
+/* The command table, and the way that results are printed. */
 #include "cli/cli.h"
 
 #include "common/diag.h"
@@ -11,56 +11,36 @@
 
 #define VERSION "0.1.0"
 
-static const struct command {
-	const char *name, *arguments, *summary;
-	int (*run)(void);
-} commands[] = {
-	{"instrument", "SRC", "Build a plain and a traced copy of a source tree", cmd_instrument},
-	{"replay", "LOG...", "Train the traced server on the requests of access logs", cmd_replay},
-	{"record", "-- PROGRAM [ARG]...", "Train the traced program on any command", cmd_record},
-	{"mine", "", "Compute the layout and predict its gain, without linking", cmd_mine},
-	{"build", "", "Build the optimized program, mining first if needed", cmd_build},
-	{"split", "SRC -o DIR", "Write a source tree out as one C file for each function", cmd_split},
+enum { ANY = G_MAXINT, OPTIONS_TRAFFIC = OPTIONS_SERVER | OPTIONS_LOGS | OPTIONS_SENDING };
+
+static const struct subcommand commands[] = {
+	{"instrument", "[SRC]", "Build a plain and a traced copy of a source tree",
+	 OPTIONS_BUILD_COMMAND | OPTIONS_TRACING | OPTIONS_INSTRUMENT, 1, cmd_instrument},
+	{"replay", "[LOG]...", "Train the traced server on the requests of access logs",
+	 OPTIONS_TRAFFIC | OPTIONS_REPLAY, ANY, cmd_replay},
+	{"record", "[-- PROGRAM [ARG]...]", "Train the traced program on any command", OPTIONS_SERVER, ANY,
+	 cmd_record},
+	{"mine", "", "Compute the layout and predict its gain, without linking", OPTIONS_MINING, 0, cmd_mine},
+	{"build", "", "Build the optimized program, mining first if needed", OPTIONS_MINING | OPTIONS_BUILD,
+	 0, cmd_build},
+	{"split", "[SRC] -o DIR", "Write a source tree out as one C file for each function",
+	 OPTIONS_BUILD_COMMAND | OPTIONS_SPLIT, 1, cmd_split},
 };
 
-struct cli_options cli = {.layout = DEFAULT_LAYOUT};
+static const struct subcommand *command;
 
-static const struct command *command;
-static int argument_count;
-static char **argument_list;
-
-char **cli_parse(const GOptionEntry *entries, const GOptionEntry *more)
+void cli_die_lacking(const char *key)
 {
-	static const GOptionEntry common[] = {
-		{"layout", 0, 0, G_OPTION_ARG_FILENAME, &cli.layout, "The layout database (layout.db)",
-		 "FILE"},
-		{"json", 0, 0, G_OPTION_ARG_NONE, &cli.json, "Print the result as JSON", NULL},
-		G_OPTION_ENTRY_NULL,
-	};
-	const GOptionEntry *tables[] = {entries, more, common};
-	g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
-	g_autofree char *name = g_strconcat("slicer ", command->name, NULL);
-	g_autoptr(GError) error = NULL;
-
-	g_set_prgname(name);
-	g_option_context_set_summary(context, command->summary);
-	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-		if (tables[i])
-			g_option_context_add_main_entries(context, tables[i], NULL);
-	if (!g_option_context_parse(context, &argument_count, &argument_list, &error))
-		die_usage("%s; see '%s --help'", error->message, name);
-	/* GLib leaves the separator in when an option follows it. */
-	return argument_list + (g_strcmp0(argument_list[1], "--") == 0 ? 2 : 1);
+	die_usage("usage: slicer %s [OPTION]... %s\nan argument is missing, and no " DEFAULT_CONFIG
+		  " gives '%s' in its place",
+		  command->name, command->arguments, key);
 }
 
-void cli_expect_arguments(char **arguments, unsigned fewest, unsigned most)
+const char *cli_source(char **arguments)
 {
-	unsigned count = g_strv_length(arguments);
-
-	if (count < fewest)
-		die_usage("usage: slicer %s [OPTION]... %s", command->name, command->arguments);
-	if (count > most)
-		die_usage("unexpected argument '%s'; see 'slicer %s --help'", arguments[most], command->name);
+	if (!arguments[0] && !settings.source)
+		cli_die_lacking("[build] source");
+	return arguments[0] ? arguments[0] : settings.source;
 }
 
 json_t *cli_json_text(const char *text)
@@ -85,7 +65,7 @@ json_t *cli_report_problems(GPtrArray *problems)
 void cli_report(json_t *result, const GString *summary)
 {
 	progress_clear();
-	if (cli.json) {
+	if (settings.json) {
 		json_dumpf(result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
 		putchar('\n');
 	} else {
@@ -105,8 +85,20 @@ static int print_commands(FILE *stream, int status)
 	return status;
 }
 
-static int dispatch(const char *name)
+static int run_command(int count, char **list)
 {
+	char **arguments = options_parse(command, count, list);
+
+	if (g_strv_length(arguments) > command->most_arguments)
+		die_usage("unexpected argument '%s'; see 'slicer %s --help'",
+			  arguments[command->most_arguments], command->name);
+	return command->run(arguments);
+}
+
+static int dispatch(int count, char **list)
+{
+	const char *name = list[0];
+
 	if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help"))
 		return print_commands(stdout, EXIT_SUCCESS);
 	if (g_str_equal(name, "--version")) {
@@ -115,7 +107,7 @@ static int dispatch(const char *name)
 	}
 	for (command = commands; command < commands + G_N_ELEMENTS(commands); command++)
 		if (g_str_equal(name, command->name))
-			return command->run();
+			return run_command(count, list);
 	die_usage("unknown command '%s'; see 'slicer --help'", name);
 }
 
@@ -124,10 +116,8 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "C.UTF-8");
 	if (argc < 2)
 		return print_commands(stderr, EXIT_MISUSE);
-	argument_count = argc - 1;
-	argument_list = argv + 1;
 
-	int status = dispatch(argv[1]);
+	int status = dispatch(argc - 1, argv + 1);
 
 	if (fflush(stdout) != 0 || ferror(stdout))
 		die("cannot write the result: %s", g_strerror(errno));

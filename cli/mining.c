@@ -1,38 +1,16 @@
 /* The option and the summary that `mine` and `build` share. */
 #include "cli/cli.h"
 
-#include "common/diag.h"
 #include "common/each.h"
 #include "driver/mining.h"
 
 #include <inttypes.h>
 
-enum { SMALLEST_PAGE_BYTES = 4096, LARGEST_PAGE_BYTES = 65536, LISTED_FILES = 5 };
-
-static const char *page_size;
-
-const GOptionEntry cli_mining_entries[] = {
-	{"page-size", 0, 0, G_OPTION_ARG_FILENAME, &page_size,
-	 "The target's page size, such as 16384 or 16K (the last one used, or this machine's)", "BYTES"},
-	G_OPTION_ENTRY_NULL,
-};
+enum { LISTED_FILES = 5 };
 
 uint32_t cli_page_bytes(const struct project *project)
 {
-	if (!page_size)
-		return mining_default_page_bytes(project);
-
-	char *suffix = NULL;
-	uint64_t bytes = g_ascii_strtoull(page_size, &suffix, 10);
-	bool is_kib = g_ascii_strcasecmp(suffix, "K") == 0 || g_ascii_strcasecmp(suffix, "KiB") == 0;
-
-	if (is_kib && bytes <= LARGEST_PAGE_BYTES)
-		bytes *= 1024;
-	if ((*suffix && !is_kib) || bytes < SMALLEST_PAGE_BYTES || bytes > LARGEST_PAGE_BYTES ||
-	    (bytes & (bytes - 1)))
-		die_usage("--page-size must be a power of two from %d to %d, not '%s'", SMALLEST_PAGE_BYTES,
-			  LARGEST_PAGE_BYTES, page_size);
-	return (uint32_t)bytes;
+	return settings.page_bytes ? (uint32_t)settings.page_bytes : mining_default_page_bytes(project);
 }
 
 static json_t *file_to_json(const struct file_summary *file)

@@ -1,35 +1,7 @@
-/* The options and the summary that `replay` and `record` share. */
+/* The summary that `replay` and `record` share. */
 #include "cli/cli.h"
 
-#include "common/diag.h"
-
 #include <inttypes.h>
-
-enum { FEWEST_BUDGET_EVENTS = 1 << 20, MOST_BUDGET_EVENTS = 1 << 30 };
-
-struct training_options cli_training = {
-	.start_timeout_s = DEFAULT_START_TIMEOUT_S,
-	.budget_events = DEFAULT_BUDGET_EVENTS,
-};
-
-const GOptionEntry cli_training_entries[] = {
-	{"start", 0, 0, G_OPTION_ARG_FILENAME, &cli_training.start,
-	 "The shell command that starts the server, run at the root of the traced tree", "CMD"},
-	{"start-timeout", 0, 0, G_OPTION_ARG_INT, &cli_training.start_timeout_s,
-	 "How long the server may take to be ready (120)", "SECONDS"},
-	{"events", 0, 0, G_OPTION_ARG_INT64, &cli_training.budget_events,
-	 "How many events to keep; a longer run is sampled evenly (134217728)", "N"},
-	G_OPTION_ENTRY_NULL,
-};
-
-void cli_check_training(void)
-{
-	if (cli_training.start_timeout_s < 1)
-		die_usage("--start-timeout must be at least 1");
-	if (cli_training.budget_events < FEWEST_BUDGET_EVENTS ||
-	    cli_training.budget_events > MOST_BUDGET_EVENTS)
-		die_usage("--events must be from %d to %d", FEWEST_BUDGET_EVENTS, MOST_BUDGET_EVENTS);
-}
 
 void cli_describe_training(const struct training_summary *training, json_t *result, GString *summary)
 {

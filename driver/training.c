@@ -20,10 +20,11 @@ enum {
 struct training {
 	struct project *project;
 	struct collector *collector;
-	struct job *server; /* or NULL */
+	const struct http_server *address; /* NULL if any listening socket of the server's will do */
+	struct job *server;                /* or NULL */
 };
 
-void training_fail(struct training *training, const char *message)
+G_NORETURN static void training_fail(struct training *training, const char *message)
 {
 	g_autofree char *tail = training->server ? job_log_tail(training->server) : g_strdup("");
 
@@ -45,7 +46,7 @@ static void fail_if_dead(struct training *training)
 static void wait_until_ready(struct training *training, const struct training_options *options)
 {
 	struct readiness readiness = {.ancestor = training->server->supervisor};
-	gint64 deadline_us = g_get_monotonic_time() + (gint64)options->start_timeout_s * G_USEC_PER_SEC;
+	gint64 deadline_us = g_get_monotonic_time() + options->start_timeout_s * G_USEC_PER_SEC;
 	gint64 open_since_us = 0;
 
 	for (;; g_usleep(POLL_US)) {
@@ -55,11 +56,11 @@ static void wait_until_ready(struct training *training, const struct training_op
 		progress("Waiting for the server");
 		fail_if_dead(training);
 		if (!open_since_us &&
-		    (options->accepts ? options->accepts(options->accepts_data) : state.listens))
+		    (training->address ? http_server_is_listening(training->address) : state.listens))
 			open_since_us = now_us;
 		if (open_since_us && (state.quiet_us > QUIET_US || now_us - open_since_us > BUSY_SERVER_US))
 			return;
-		if (!options->accepts && state.quiet_us > SILENT_SERVER_US &&
+		if (!training->address && state.quiet_us > SILENT_SERVER_US &&
 		    collector_has_files(training->collector))
 			return;
 		if (!open_since_us && now_us > deadline_us)
@@ -69,7 +70,9 @@ static void wait_until_ready(struct training *training, const struct training_op
 	}
 }
 
-struct training *training_begin(struct project *project, const struct training_options *options)
+/* Returns once the server is ready, with the serving phase begun. */
+static struct training *training_begin(struct project *project, const struct training_options *options,
+				       const struct http_server *address)
 {
 	if (!build_is_ready(project, TREE_TRACED))
 		die("there is no traced build here; run 'slicer instrument SRC' first");
@@ -78,6 +81,7 @@ struct training *training_begin(struct project *project, const struct training_o
 	g_autofree char *channel = build_channel(project);
 
 	training->project = project;
+	training->address = address;
 	training->collector = collector_start(
 		channel, options->start ? PHASE_START_UP : PHASE_SERVING, (uint64_t)options->budget_events,
 		jobs_are_mounted(project) ? NULL : project->source, project->state);
@@ -92,7 +96,7 @@ struct training *training_begin(struct project *project, const struct training_o
 	return training;
 }
 
-int training_run(struct training *training, char *const *arguments)
+static int training_run(struct training *training, char *const *arguments)
 {
 	progress_clear();
 
@@ -209,7 +213,7 @@ static struct training_summary summarize(const struct collection *collection)
 	return summary;
 }
 
-struct training_summary training_finish(struct training *training)
+static struct training_summary training_finish(struct training *training)
 {
 	g_autofree struct training *owned = training;
 	bool has_server = training->server;
@@ -227,4 +231,35 @@ struct training_summary training_finish(struct training *training)
 	name_sites(collection, training->project);
 	store_add_run(training->project->store, training->project->grain, collection->run);
 	return summarize(collection);
+}
+
+struct training_summary training_replay(struct project *project, const struct training_options *options,
+					const struct traffic *traffic, struct http_counts *counts)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (http_server_is_listening(traffic->server))
+		die("port %u of %s is already taken; stop what listens there, or use another port",
+		    traffic->server->port, traffic->server->host);
+
+	struct training *training = training_begin(project, options, traffic->server);
+
+	if (!traffic_send(traffic, PART_TRAINING, counts, &error))
+		training_fail(training, error->message);
+	return training_finish(training);
+}
+
+struct training_summary training_record(struct project *project, const struct training_options *options,
+					char *const *arguments)
+{
+	struct training *training = training_begin(project, options, NULL);
+	int status = training_run(training, arguments);
+
+	if (status != 0) {
+		g_autofree char *message = g_strdup_printf(
+			"'%s' exited with status %d, so nothing was stored", arguments[0], status);
+
+		training_fail(training, message);
+	}
+	return training_finish(training);
 }

@@ -72,6 +72,16 @@ static unsigned choose(uint64_t *bits, unsigned count)
 	return choice;
 }
 
+static const char *encoding_value(const struct request *request, bool has_range, uint64_t *bits)
+{
+	static const char *const usual[] = {"gzip, deflate, br", "gzip", "gzip, deflate", "gzip,deflate"};
+
+	if (request->encodings)
+		return *request->encodings ? request->encodings : NULL;
+	/* A server that compresses ignores the range, so browsers ask for one or the other. */
+	return has_range ? "identity" : usual[choose(bits, G_N_ELEMENTS(usual))];
+}
+
 /* "*" matches whatever version the server has. A date must be exact, so it comes from the server. */
 static void add_condition(struct curl_slist **headers, const struct http_context *context, uint64_t *bits)
 {
@@ -85,23 +95,21 @@ static void add_condition(struct curl_slist **headers, const struct http_context
  * own path through a server's parser. Training on one way alone would leave the others' code cold. */
 struct curl_slist *http_headers_new(const struct request *request, const struct http_context *context)
 {
-	static const char *const encodings[] = {"gzip, deflate, br", "gzip", "gzip, deflate", "gzip,deflate"};
+
 	uint64_t bits = hash_bytes(0, &context->number, sizeof context->number);
 	bool is_terse = choose(&bits, 2), is_agent_first = choose(&bits, 2);
 	g_autofree char *range = range_value(request);
 	struct curl_slist *headers = NULL;
 
 	/* Clients leave the port out where it is the usual one. */
-	add(&headers, "Host", choose(&bits, 4) ? context->host : NULL);
+	add(&headers, "Host", request->host ?: choose(&bits, 4) ? context->host : NULL);
 	add(&headers, "User-Agent", is_agent_first ? request->agent : NULL);
 	add(&headers, "Accept", is_terse ? "*/*" : accept_value(request->target));
 	add(&headers, "Accept-Language", is_terse ? NULL : "en-US,en;q=0.5");
-	/* A server that compresses ignores the range, so browsers ask for one or the other. */
-	add(&headers, "Accept-Encoding",
-	    range ? "identity" : encodings[choose(&bits, G_N_ELEMENTS(encodings))]);
+	add(&headers, "Accept-Encoding", encoding_value(request, range, &bits));
 	add(&headers, "Referer", request->referrer);
 	add(&headers, "User-Agent", is_agent_first ? NULL : request->agent);
-	add(&headers, "Connection", is_terse ? NULL : "keep-alive");
+	add(&headers, "Connection", is_terse || request->version != REQUEST_HTTP_1_1 ? NULL : "keep-alive");
 	add(&headers, "Range", range);
 	if (request->status == STATUS_NOT_MODIFIED)
 		add_condition(&headers, context, &bits);

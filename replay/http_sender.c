@@ -1,5 +1,5 @@
 /*
- * Each client holds one connection, and takes the next request when its last is answered.
+ * Each client holds one connection, sends a visit's requests over it one by one, and takes the next visit.
  *
  * A single-process server, such as `httpd -X`, serves one connection until it closes while the others wait.
  * So no connection is left idle, which would stall the rest for the server's keep-alive timeout, and none
@@ -7,26 +7,28 @@
  */
 #include "replay/http_sender.h"
 
-#include "common/bytes.h"
 #include "common/diag.h"
 #include "replay/http_headers.h"
 
 #include <inttypes.h>
 
 enum {
-	REQUESTS_PER_CONNECTION = 100, /* so that a profile also sees connections open and close */
+
 	SILENT_TIMEOUTS = 2,
 	POLL_MS = 100,
-	REMEMBERED_DATES = 1 << 16,
+	RATE_SLACK_US = 10000,
+
 	US_PER_MS = 1000,
+
 };
 
 struct client {
 	CURL *handle;
 	CURLSH *pool; /* a pool of its own is the only way to close one chosen connection */
 	struct curl_slist *headers;
-	unsigned logged_status;
-	uint64_t target_hash;
+	const GPtrArray *visit;
+	unsigned visit_sent;
+	const struct request *request; /* that awaits its answer; or NULL */
 	unsigned connection_requests;
 	int64_t connection_start_us; /* of its first answer: until then it may have been waiting its turn */
 };
@@ -34,13 +36,14 @@ struct client {
 struct sender {
 	const struct http_server *server;
 	const struct http_options *options;
-	http_source *source;
-	void *context;
+	const GPtrArray *visits;
+	unsigned visits_begun;
 	struct http_counts *counts;
+	struct client *clients;
 	CURLM *multi;
-	GHashTable *dates; /* the hash of a target -> its Last-Modified header */
+	GHashTable *dates; /* a target -> its Last-Modified header */
 	unsigned busy_clients;
-	bool source_ended;
+	int64_t start_us, due_us; /* the rate allows the next request when it is due */
 	unsigned timeouts_in_a_row;
 	CURLcode last_failure;
 	GError *error;
@@ -59,13 +62,13 @@ static void client_open(struct client *client, const struct sender *sender)
 	client->handle = http_server_new_handle(sender->server);
 	curl_easy_setopt(client->handle, CURLOPT_SHARE, client->pool);
 	curl_easy_setopt(client->handle, CURLOPT_PRIVATE, client);
-	curl_easy_setopt(client->handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	curl_easy_setopt(client->handle, CURLOPT_TIMEOUT_MS, (long)sender->options->timeout_ms);
+	curl_easy_setopt(client->handle, CURLOPT_TIMEOUT, (long)sender->options->timeout_s);
 	curl_easy_setopt(client->handle, CURLOPT_WRITEFUNCTION, discard_body);
 }
 
 static void client_close(struct client *client, const struct sender *sender)
 {
+
 	if (!client->handle)
 		return;
 	curl_multi_remove_handle(sender->multi, client->handle);
@@ -79,55 +82,86 @@ static void client_close(struct client *client, const struct sender *sender)
 static bool client_ends_turn(struct client *client, const struct http_options *options)
 {
 	/* If every connection takes a turn, the last in line still has half its timeout left. */
-	int64_t turn_us = (int64_t)options->timeout_ms * US_PER_MS / (2 * options->connections);
+	int64_t turn_us = options->timeout_s * G_USEC_PER_SEC / (2 * options->connections);
 	int64_t now_us = g_get_monotonic_time();
 
 	if (++client->connection_requests <= 2)
 		client->connection_start_us = now_us;
-	if (client->connection_requests < REQUESTS_PER_CONNECTION &&
-	    now_us - client->connection_start_us < turn_us)
+	if (client->visit_sent < client->visit->len && now_us - client->connection_start_us < turn_us)
 		return false;
 	client->connection_requests = 0;
 	return true;
 }
 
-static void client_prepare(struct client *client, const struct sender *sender, const struct request *request,
-			   bool last_on_connection)
+/* Only TLS lets a server decline HTTP/2, so without it a logged HTTP/2 request goes as HTTP/1.1. */
+static long choose_version(const struct sender *sender, const struct request *request)
 {
-	client->target_hash = hash_text(0, request->target);
+	if (sender->options->forces_http2)
+		return CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE;
+	if (request->version == REQUEST_HTTP_2)
+		return CURL_HTTP_VERSION_2TLS;
+	return request->version == REQUEST_HTTP_1_0 ? CURL_HTTP_VERSION_1_0 : CURL_HTTP_VERSION_1_1;
+}
 
+static void send_next(struct sender *sender, struct client *client)
+{
+	const struct request *request = client->request = client->visit->pdata[client->visit_sent++];
 	struct http_context context = {sender->counts->sent, sender->server->host,
-				       g_hash_table_lookup(sender->dates, (void *)client->target_hash)};
+				       g_hash_table_lookup(sender->dates, request->target)};
 
 	curl_slist_free_all(client->headers);
 	client->headers = http_headers_new(request, &context);
-	client->logged_status = request->status;
+	http_server_name_host(sender->server, client->handle, request->host);
 	curl_easy_setopt(client->handle, CURLOPT_HTTPHEADER, client->headers);
+	curl_easy_setopt(client->handle, CURLOPT_HTTP_VERSION, choose_version(sender, request));
 	/* In the URL a target would be normalized, and could name another host. */
 	curl_easy_setopt(client->handle, CURLOPT_REQUEST_TARGET, request->target);
 	curl_easy_setopt(client->handle, CURLOPT_CUSTOMREQUEST, request->method);
 	curl_easy_setopt(client->handle, CURLOPT_NOBODY, (long)g_str_equal(request->method, "HEAD"));
-	curl_easy_setopt(client->handle, CURLOPT_FORBID_REUSE, (long)last_on_connection);
-}
-
-/* Gives the client the next request, or closes it if there is none. */
-static void send_next(struct sender *sender, struct client *client)
-{
-	const struct request *request = NULL;
-
-	if (!sender->source_ended && !sender->error)
-		request = sender->source(sender->context, &sender->error);
-	if (!request) {
-		sender->source_ended = true;
-		client_close(client, sender);
-		return;
-	}
-	if (!client->handle)
-		client_open(client, sender);
-	client_prepare(client, sender, request, client_ends_turn(client, sender->options));
+	curl_easy_setopt(client->handle, CURLOPT_FORBID_REUSE,
+			 (long)client_ends_turn(client, sender->options));
 	curl_multi_add_handle(sender->multi, client->handle);
 	sender->busy_clients++;
 	sender->counts->sent++;
+	sender->counts->comparable += request->status != 0;
+}
+
+static bool has_next(const struct client *client)
+{
+	return client->visit && client->visit_sent < client->visit->len;
+}
+
+/* Gives work to idle clients, first to those with an open connection. Returns whether the rate holds some
+ * back. A server that stalls earns no burst afterwards. */
+static bool dispatch(struct sender *sender)
+{
+	const struct http_options *options = sender->options;
+	int64_t now_us = g_get_monotonic_time();
+	bool is_over =
+		options->duration_s && now_us - sender->start_us >= options->duration_s * G_USEC_PER_SEC;
+
+	for (int64_t i = 0; i < 2 * options->connections; i++) {
+		struct client *client = &sender->clients[i % options->connections];
+		bool may_begin = i >= options->connections && sender->visits_begun < sender->visits->len;
+
+		if (!client->handle || client->request)
+			continue;
+		if (is_over) {
+			client_close(client, sender);
+		} else if (has_next(client) || may_begin) {
+			if (now_us < sender->due_us)
+				return true;
+			if (options->rate_per_s)
+				sender->due_us = MAX(sender->due_us, now_us - RATE_SLACK_US) +
+						 G_USEC_PER_SEC / options->rate_per_s;
+			if (!has_next(client)) {
+				client->visit = sender->visits->pdata[sender->visits_begun++];
+				client->visit_sent = 0;
+			}
+			send_next(sender, client);
+		}
+	}
+	return false;
 }
 
 static void give_up(struct sender *sender, const char *reason)
@@ -150,7 +184,7 @@ static void check_listening(struct sender *sender)
 /* Tells one lost request from a lost server. */
 static void note_failure(struct sender *sender, CURLcode result)
 {
-	unsigned patience = sender->counts->answered > 0 ? SILENT_TIMEOUTS * sender->options->connections : 1;
+	int64_t patience = sender->counts->answered > 0 ? SILENT_TIMEOUTS * sender->options->connections : 1;
 
 	sender->last_failure = result;
 	if (result == CURLE_OPERATION_TIMEDOUT && ++sender->timeouts_in_a_row >= patience)
@@ -167,17 +201,19 @@ static void remember_date(struct sender *sender, const struct client *client)
 
 	if (curl_easy_header(client->handle, "Last-Modified", 0, CURLH_HEADER, -1, &date) != CURLHE_OK)
 		return;
-	if (g_hash_table_size(sender->dates) == REMEMBERED_DATES)
-		g_hash_table_remove_all(sender->dates);
-	g_hash_table_insert(sender->dates, (void *)client->target_hash,
+
+	g_hash_table_insert(sender->dates, (void *)client->request->target,
 			    g_strdup(request_header_value(date->value, strlen(date->value))));
 }
 
 static void count_outcome(struct sender *sender, const struct client *client, CURLcode result)
 {
-	long status = 0;
+	long status = 0, connections = 0, version = 0;
 
 	curl_easy_getinfo(client->handle, CURLINFO_RESPONSE_CODE, &status);
+	curl_easy_getinfo(client->handle, CURLINFO_NUM_CONNECTS, &connections);
+	curl_easy_getinfo(client->handle, CURLINFO_HTTP_VERSION, &version);
+	sender->counts->connections += connections;
 
 	/* A stream or a huge file has been answered, though it does not end in time. */
 	bool answered = result == CURLE_OK || (result == CURLE_OPERATION_TIMEDOUT && status != 0);
@@ -190,7 +226,8 @@ static void count_outcome(struct sender *sender, const struct client *client, CU
 	sender->timeouts_in_a_row = 0;
 	sender->counts->answered++;
 	sender->counts->by_status[status]++;
-	sender->counts->matched += status == client->logged_status;
+	sender->counts->matched += status == client->request->status;
+	sender->counts->as_http2 += version == CURL_HTTP_VERSION_2_0;
 	progress("replaying: %" PRIu64 " requests answered", sender->counts->answered);
 }
 
@@ -207,7 +244,7 @@ static bool collect_finished(struct sender *sender)
 		count_outcome(sender, client, message->data.result);
 		curl_multi_remove_handle(sender->multi, client->handle);
 		sender->busy_clients--;
-		send_next(sender, client);
+		client->request = NULL;
 		any = true;
 	}
 	return any;
@@ -215,12 +252,19 @@ static bool collect_finished(struct sender *sender)
 
 static void run_clients(struct sender *sender)
 {
-	while (sender->busy_clients > 0 && !sender->error) {
+	while (!sender->error) {
+		bool is_held_back = dispatch(sender);
+		int wait_ms = is_held_back ? (int)((sender->due_us - g_get_monotonic_time()) / US_PER_MS) + 1
+					   : POLL_MS;
 		int running;
+
+		if (!sender->busy_clients && !is_held_back)
+			return;
+
 		CURLMcode code = curl_multi_perform(sender->multi, &running);
 
 		if (code == CURLM_OK && !collect_finished(sender))
-			code = curl_multi_poll(sender->multi, NULL, 0, POLL_MS, NULL);
+			code = curl_multi_poll(sender->multi, NULL, 0, CLAMP(wait_ms, 0, POLL_MS), NULL);
 		if (code != CURLM_OK)
 			g_set_error(&sender->error, SLICER_ERROR, 0, "cannot send requests: %s",
 				    curl_multi_strerror(code));
@@ -237,23 +281,24 @@ static void check_ending(struct sender *sender)
 		check_listening(sender); /* A dying server may drop its clients before its port. */
 }
 
-bool http_send(const struct http_server *server, const struct http_options *options, http_source *source,
-	       void *context, struct http_counts *counts, GError **error)
+bool http_send(const struct http_server *server, const struct http_options *options, const GPtrArray *visits,
+	       struct http_counts *counts, GError **error)
 {
 	g_autofree struct client *clients = g_new0(struct client, options->connections);
 	struct sender sender = {
 		.server = server,
 		.options = options,
-		.source = source,
-		.context = context,
+		.visits = visits,
+		.clients = clients,
+		.start_us = g_get_monotonic_time(),
 		.counts = counts,
 		.multi = curl_multi_init(),
-		.dates = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.dates = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
 	};
 
 	*counts = (struct http_counts){0};
 	for (unsigned i = 0; i < options->connections; i++)
-		send_next(&sender, &clients[i]);
+		client_open(&clients[i], &sender);
 	run_clients(&sender);
 	for (unsigned i = 0; i < options->connections; i++)
 		client_close(&clients[i], &sender);

@@ -73,13 +73,19 @@ struct http_server *http_server_new(const char *url, bool allow_remote, GError *
 	struct http_server *server = g_new(struct http_server, 1);
 
 	server->url = g_strdup_printf("%s://%s:%s", scheme, host, port);
+	server->is_loopback = is_loopback(host);
 	server->host = g_steal_pointer(&host);
 	server->port = g_ascii_strtoull(port, NULL, 10);
+
+	g_autofree char *route = g_strdup_printf("::%s:%s", server->host, port);
+
+	server->route = curl_slist_append(NULL, route);
 	return server;
 }
 
 void http_server_free(struct http_server *server)
 {
+	curl_slist_free_all(server->route);
 	g_free(server->url);
 	g_free(server->host);
 	g_free(server);
@@ -95,7 +101,22 @@ CURL *http_server_new_handle(const struct http_server *server)
 	/* Otherwise http_proxy in the environment diverts even loopback requests. */
 	curl_easy_setopt(handle, CURLOPT_PROXY, "");
 	curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 0L);
+	/* Whatever host a URL names, the connection goes here. */
+	curl_easy_setopt(handle, CURLOPT_CONNECT_TO, server->route);
+	/* A scratch server's certificate is self-signed or the live site's, and nobody is between us. */
+	curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, (long)!server->is_loopback);
+	curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, server->is_loopback ? 0L : 2L);
 	return handle;
+}
+
+void http_server_name_host(const struct http_server *server, CURL *handle, const char *host)
+{
+	if (!server->is_loopback || !g_str_has_prefix(server->url, "https:"))
+		return;
+
+	g_autofree char *url = g_strdup_printf("https://%s:%u", host ? host : server->host, server->port);
+
+	curl_easy_setopt(handle, CURLOPT_URL, url);
 }
 
 bool http_server_is_listening(const struct http_server *server)

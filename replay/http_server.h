@@ -10,6 +10,8 @@ struct http_server {
 	char *url;  /* owned; "scheme://host:port" */
 	char *host; /* owned; an IPv6 address keeps its brackets */
 	uint16_t port;
+	bool is_loopback;
+	struct curl_slist *route; /* for CURLOPT_CONNECT_TO */
 };
 
 /*
@@ -27,3 +29,7 @@ bool http_server_is_listening(const struct http_server *server);
 
 /* A libcurl handle that reaches this server and no other. The caller cleans it up. */
 CURL *http_server_new_handle(const struct http_server *server);
+
+/* Has the handle ask for a virtual host (or NULL) in its TLS greeting, which servers hold against the Host
+ * header. A remote server is always asked for by its own name, since its certificate is checked. */
+void http_server_name_host(const struct http_server *server, CURL *handle, const char *host);

@@ -64,5 +64,5 @@ server_summarize() {
 
 # server_train_slicer START: one connection, like the client that trains the peers.
 server_train_slicer() {
-	slicer replay "$SITE/train.log" --url "http://localhost:$PORT" --start "$1" --connections 1
+	slicer replay "$SITE/train.log" --url "http://localhost:$PORT" --start "$1" --connections 1 --hold-out 0
 }

@@ -3,11 +3,10 @@
  * at a time and never closes an idle one. The targets /drop, /hang, /die and /moved make it do as they say.
  */
 #include "replay/http_sender.h"
+#include "replay/visits.h"
 
 #include <gio/gio.h>
 #include <string.h>
-
-enum { SHORT_TIMEOUT_MS = 200 };
 
 struct fixture {
 	GSocketListener *listener;
@@ -16,8 +15,7 @@ struct fixture {
 	struct http_server *server;
 	struct http_options options;
 	struct http_counts counts;
-	const struct request *requests;
-	size_t request_count, taken;
+
 	GString *heard; /* this and the next belong to the thread until it is joined */
 	unsigned connections;
 };
@@ -97,7 +95,7 @@ static void set_up(struct fixture *fixture, const void *unused)
 					       g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound)));
 
 	fixture->server = http_server_new(url, false, NULL);
-	fixture->options = (struct http_options){.connections = 1, .timeout_ms = 60000};
+	fixture->options = (struct http_options){.connections = 1, .timeout_s = 60};
 	fixture->heard = g_string_new("");
 	fixture->stop = g_cancellable_new();
 	fixture->thread = g_thread_new("server", serve, fixture);
@@ -118,23 +116,20 @@ static void tear_down(struct fixture *fixture, const void *unused)
 	http_server_free(fixture->server);
 }
 
-static const struct request *next_request(void *context, GError **error)
-{
-	struct fixture *fixture = context;
-
-	return fixture->taken < fixture->request_count ? &fixture->requests[fixture->taken++] : NULL;
-}
-
 /* `failure` is part of the expected error, or NULL if there should be none. */
 static void replay(struct fixture *fixture, const struct request *requests, size_t count, const char *failure)
 {
 	g_autoptr(GError) error = NULL;
 
-	fixture->requests = requests;
-	fixture->request_count = count;
+	g_autoptr(GPtrArray) sampled = g_ptr_array_new_with_free_func(g_free);
 
-	bool sent = http_send(fixture->server, &fixture->options, next_request, fixture, &fixture->counts,
-			      &error);
+	for (size_t i = 0; i < count; i++)
+		g_ptr_array_add(sampled, g_memdup2(&(struct sampled_request){.request = requests[i]},
+						   sizeof(struct sampled_request)));
+
+	g_autoptr(GPtrArray) visits = visits_plan(sampled);
+
+	bool sent = http_send(fixture->server, &fixture->options, visits, &fixture->counts, &error);
 
 	stop_server(fixture);
 	g_assert_cmpint(sent, ==, error == NULL);
@@ -188,6 +183,37 @@ static void test_headers(struct fixture *fixture, const void *unused)
 			      "GET /d*");
 }
 
+static void test_implied(struct fixture *fixture, const void *unused)
+{
+	const struct request requests[] = {
+		GET("/a", .host = "shop.example", .encodings = "br"),
+		GET("/b", .version = REQUEST_HTTP_1_0, .encodings = ""),
+		GET("/c", .version = REQUEST_HTTP_2, .encodings = ""),
+	};
+
+	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
+	assert_heard(fixture, "GET /a HTTP/1.1\nHost: shop.example\n*Accept-Encoding: br\n*GET /b "
+			      "HTTP/1.0\n*GET /c HTTP/1.1\n*");
+	g_assert_null(strstr(strstr(fixture->heard->str, "GET /b"), "Accept-Encoding"));
+	g_assert_cmpuint(fixture->connections, ==, 3);
+}
+
+/* Only lower bounds on time are asserted, which no load on the machine can break. */
+static void test_limits(struct fixture *fixture, const void *unused)
+{
+	struct request requests[200];
+	int64_t start_us = g_get_monotonic_time();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
+		requests[i] = (struct request)GET("/a");
+	fixture->options =
+		(struct http_options){.connections = 4, .timeout_s = 60, .rate_per_s = 20, .duration_s = 1};
+	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
+	g_assert_cmpint(g_get_monotonic_time() - start_us, >=, G_USEC_PER_SEC);
+	g_assert_cmpuint(fixture->counts.answered, >=, 1);
+	g_assert_cmpuint(fixture->counts.sent, <=, 21);
+}
+
 static void test_variety(struct fixture *fixture, const void *unused)
 {
 	static const char *const patterns[] = {"*\nAccept: image/avif*",
@@ -225,7 +251,7 @@ static void test_single_process(struct fixture *fixture, const void *unused)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
 		requests[i] = (struct request)GET("/a", .status = 200);
-	fixture->options.connections = HTTP_DEFAULT_CONNECTIONS;
+	fixture->options.connections = 4;
 	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
 	g_assert_cmpuint(fixture->counts.matched, ==, G_N_ELEMENTS(requests));
 	g_assert_cmpuint(fixture->connections, <=, 20);
@@ -254,7 +280,7 @@ static void test_death(struct fixture *fixture, const void *unused)
 
 static void test_silence(struct fixture *fixture, const void *unused)
 {
-	fixture->options.timeout_ms = SHORT_TIMEOUT_MS;
+	fixture->options.timeout_s = 1;
 	replay(fixture, (struct request[]){GET("/hang"), GET("/a")}, 2, "--timeout");
 	g_assert_cmpuint(fixture->counts.sent, ==, 1);
 }
@@ -273,6 +299,8 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	add("/http_sender/targets-arrive-exactly-on-one-connection", test_targets);
 	add("/http_sender/headers-follow-the-log", test_headers);
+	add("/http_sender/version-host-and-compression-follow-the-log", test_implied);
+	add("/http_sender/rate-and-duration-limit-what-is-sent", test_limits);
 	add("/http_sender/headers-vary-as-clients-do", test_variety);
 	add("/http_sender/redirects-are-counted-not-followed", test_no_detours);
 	add("/http_sender/connections-take-turns-at-a-single-process", test_single_process);

@@ -1,0 +1,84 @@
+/* The one list of settings. Options, their help and slicer.conf's keys all come from it. */
+#include "cli/settings.h"
+
+enum { DAY_S = 24 * 60 * 60 };
+
+struct settings settings = {
+	.layout = DEFAULT_LAYOUT,
+	.build_command = "make",
+	.training = {.start_timeout_s = 120, .budget_events = 128 << 20},
+	.traffic = {.methods = LOG_DEFAULT_METHODS,
+		    .sample = {.most_requests = 100000, .seed = 1, .held_out_percent = 10},
+		    .http = {.connections = 4, .timeout_s = 10}},
+};
+
+#define RANGE(from, to) .least = (from), .most = (to)
+#define NO_RANGE RANGE(0, 0)
+
+/* clang-format off */
+const struct setting setting_table[] = {
+	{NULL, "build.source", 0, SETTING_PATH, &settings.source, NULL, NULL, NO_RANGE},
+	{"build", "build.command", OPTIONS_BUILD_COMMAND, SETTING_VERBATIM, &settings.build_command,
+	 "CMD", "The shell command that builds the source (make)", NO_RANGE},
+	{"grain", "build.grain", OPTIONS_TRACING, SETTING_CHOICE, &settings.grain,
+	 "function|block", "What a layout moves (function)", NO_RANGE},
+	{"keep-sources", NULL, OPTIONS_INSTRUMENT, SETTING_FLAG, &settings.keeps_sources,
+	 NULL, "Keep the rewritten C in .slicer/sources, for reading", NO_RANGE},
+	{"page-size", "build.page-size", OPTIONS_MINING, SETTING_PAGE, &settings.page_bytes,
+	 "BYTES", "The target's page size, such as 16K (the last one used, or this machine's)", RANGE(4096, 65536)},
+	{"split", NULL, OPTIONS_BUILD, SETTING_CHOICE, &settings.split,
+	 "sections|source", "Let the compiler split, or compile a C file for each function (sections)", NO_RANGE},
+	{"output", NULL, OPTIONS_SPLIT, SETTING_PATH, &settings.output,
+	 "DIR", "The folder to write; it must be new or empty", .letter = 'o'},
+
+	{NULL, "train.command", 0, SETTING_VERBATIM, &settings.training.command, NULL, NULL, NO_RANGE},
+	{"start", "train.start", OPTIONS_SERVER, SETTING_VERBATIM, &settings.training.start,
+	 "CMD", "The shell command that starts the server, run at the root of the built tree", NO_RANGE},
+	{"start-timeout", "train.start-timeout", OPTIONS_SERVER, SETTING_SECONDS, &settings.training.start_timeout_s,
+	 "TIME", "How long the server may take to be ready", RANGE(1, G_MAXINT)},
+	{"events", "train.events", OPTIONS_SERVER, SETTING_NUMBER, &settings.training.budget_events,
+	 "N", "How many events to keep; a longer run is sampled evenly", RANGE(1 << 20, 1 << 30)},
+
+	{NULL, "train.logs", 0, SETTING_PATHS, &settings.traffic.log.paths, NULL, NULL, NO_RANGE},
+	{"log-format", "train.log-format", OPTIONS_LOGS, SETTING_VERBATIM, &settings.traffic.log.format,
+	 "FORMAT", "The server's own LogFormat or log_format, if it is not recognized", NO_RANGE},
+	{"since", "train.since", OPTIONS_LOGS, SETTING_MOMENT, &settings.traffic.log.since_s,
+	 "TIME", "Skip requests from before this, as in 7d or 2026-03-01", NO_RANGE},
+	{"methods", "train.methods", OPTIONS_LOGS, SETTING_TEXT, &settings.traffic.methods,
+	 "LIST", "The methods to send (" LOG_DEFAULT_METHODS ")", NO_RANGE},
+	{"requests", "train.requests", OPTIONS_LOGS, SETTING_NUMBER, &settings.traffic.sample.most_requests,
+	 "N", "Sample a longer log evenly down to this many requests", RANGE(1, 10000000)},
+	{"seed", "train.seed", OPTIONS_LOGS, SETTING_NUMBER, &settings.traffic.sample.seed,
+	 "N", "Chooses the sample and its held-out part", RANGE(0, G_MAXINT64)},
+	{"hold-out", "train.hold-out", OPTIONS_SENDING, SETTING_NUMBER, &settings.traffic.sample.held_out_percent,
+	 "PERCENT", "The share of the sample that is kept from training, to verify with", RANGE(0, 50)},
+
+	{"url", "train.url", OPTIONS_SENDING, SETTING_TEXT, &settings.traffic.url,
+	 "URL", "Where the server listens, such as http://127.0.0.1:8080", NO_RANGE},
+	{"allow-remote", "train.allow-remote", OPTIONS_SENDING, SETTING_FLAG, &settings.traffic.allows_remote,
+	 NULL, "Accept a URL that is not loopback", NO_RANGE},
+	{"http2", "train.http2", OPTIONS_SENDING, SETTING_FLAG, &settings.traffic.http.forces_http2,
+	 NULL, "Send every request as HTTP/2, with or without TLS", NO_RANGE},
+	{"connections", "train.connections", OPTIONS_SENDING, SETTING_NUMBER, &settings.traffic.http.connections,
+	 "N", "How many connections to use at once", RANGE(1, 256)},
+	{"rate", "train.rate", OPTIONS_SENDING, SETTING_NUMBER, &settings.traffic.http.rate_per_s,
+	 "N", "The most requests to send in a second (no limit)", RANGE(0, 1000000)},
+	{"duration", "train.duration", OPTIONS_SENDING, SETTING_SECONDS, &settings.traffic.http.duration_s,
+	 "TIME", "Stop sending after this long (no limit)", RANGE(0, 7 * DAY_S)},
+	{"timeout", "train.timeout", OPTIONS_SENDING, SETTING_SECONDS, &settings.traffic.http.timeout_s,
+	 "TIME", "How long one request may take", RANGE(1, DAY_S)},
+	{"dry-run", NULL, OPTIONS_REPLAY, SETTING_FLAG, &settings.dry_run,
+	 NULL, "List the requests, or count them with --json, and send nothing", NO_RANGE},
+
+	{NULL, "deploy.program", 0, SETTING_TEXT, &settings.program, NULL, NULL, NO_RANGE},
+	{NULL, "deploy.target", 0, SETTING_PATH, &settings.target, NULL, NULL, NO_RANGE},
+
+	{"layout", "build.layout", OPTIONS_COMMON, SETTING_PATH, &settings.layout,
+	 "FILE", "The layout database (" DEFAULT_LAYOUT ")", NO_RANGE},
+	{"config", NULL, OPTIONS_COMMON, SETTING_PATH, &settings.config,
+	 "FILE", "The settings (" DEFAULT_CONFIG ", if there is one)", NO_RANGE},
+	{"json", NULL, OPTIONS_COMMON, SETTING_FLAG, &settings.json,
+	 NULL, "Print the result as JSON", NO_RANGE},
+	{0},
+};
+/* clang-format on */
