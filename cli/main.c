@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define VERSION "0.1.0"
+#define VERSION "0.2.0"
 
 enum { ANY = G_MAXINT, OPTIONS_TRAFFIC = OPTIONS_SERVER | OPTIONS_LOGS | OPTIONS_SENDING };
 

@@ -94,10 +94,14 @@ static bool client_ends_turn(struct client *client, const struct http_options *o
 }
 
 /* Only TLS lets a server decline HTTP/2, so without it a logged HTTP/2 request goes as HTTP/1.1. */
-static long choose_version(const struct sender *sender, const struct request *request)
+static long choose_version(const struct sender *sender, const struct client *client)
 {
+	const struct request *request = client->request;
+
+	/* libcurl 7.88 breaks a connection on which prior knowledge is claimed a second time. */
 	if (sender->options->forces_http2)
-		return CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE;
+		return client->connection_requests ? CURL_HTTP_VERSION_2_0
+						   : CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE;
 	if (request->version == REQUEST_HTTP_2)
 		return CURL_HTTP_VERSION_2TLS;
 	return request->version == REQUEST_HTTP_1_0 ? CURL_HTTP_VERSION_1_0 : CURL_HTTP_VERSION_1_1;
@@ -113,7 +117,7 @@ static void send_next(struct sender *sender, struct client *client)
 	client->headers = http_headers_new(request, &context);
 	http_server_name_host(sender->server, client->handle, request->host);
 	curl_easy_setopt(client->handle, CURLOPT_HTTPHEADER, client->headers);
-	curl_easy_setopt(client->handle, CURLOPT_HTTP_VERSION, choose_version(sender, request));
+	curl_easy_setopt(client->handle, CURLOPT_HTTP_VERSION, choose_version(sender, client));
 	/* In the URL a target would be normalized, and could name another host. */
 	curl_easy_setopt(client->handle, CURLOPT_REQUEST_TARGET, request->target);
 	curl_easy_setopt(client->handle, CURLOPT_CUSTOMREQUEST, request->method);
@@ -239,12 +243,15 @@ static bool collect_finished(struct sender *sender)
 
 	for (CURLMsg *message; !sender->error && (message = curl_multi_info_read(sender->multi, &queued));) {
 		struct client *client = NULL;
+		CURLcode result = message->data.result;
 
 		curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &client);
-		count_outcome(sender, client, message->data.result);
+		count_outcome(sender, client, result);
 		curl_multi_remove_handle(sender->multi, client->handle);
 		sender->busy_clients--;
 		client->request = NULL;
+		if (result != CURLE_OK)
+			client->connection_requests = 0;
 		any = true;
 	}
 	return any;

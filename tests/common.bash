@@ -80,3 +80,6 @@ check_split_build() {
 	(cd .slicer/optimized && ./prog) | cmp - src/expected.txt
 	is_laid_out .slicer/optimized/prog main
 }
+
+# jq 1.6 passes an empty input even with -e, so a slicer that failed earlier in a pipeline would go unseen.
+jq() { (set -o pipefail && command jq "$@" | grep ''); }
