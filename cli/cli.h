@@ -16,6 +16,9 @@ struct subcommand {
  * exits after --help. */
 char **options_parse(const struct subcommand *command, int count, char **arguments);
 
+/* What the command line gave for a key such as "train.since", as slicer.conf would hold it; or NULL. */
+const char *options_given(const char *key);
+
 /* Dies with the command's usage, for want of an argument that `key` in slicer.conf could have given too. */
 G_NORETURN void cli_die_lacking(const char *key);
 
@@ -31,6 +34,8 @@ json_t *cli_report_problems(GPtrArray *problems);
 /* Prints `result` with --json and `summary` without. Consumes `result`. */
 void cli_report(json_t *result, const GString *summary);
 
+/* Adds the counts of the lines that were read, skipped and sampled to a result. */
+void cli_describe_log(const struct traffic *traffic, json_t *result, GString *summary);
 /* Adds the training's figures and the next step to a result. */
 void cli_describe_training(const struct training_summary *training, json_t *result, GString *summary);
 
@@ -39,6 +44,7 @@ uint32_t cli_page_bytes(const struct project *project);
 /* Adds a table of struct file_summary to a result. */
 void cli_describe_layout(const GArray *files, uint32_t page_bytes, json_t *result, GString *summary);
 
+int cmd_init(char **arguments);
 int cmd_instrument(char **arguments);
 int cmd_replay(char **arguments);
 int cmd_record(char **arguments);

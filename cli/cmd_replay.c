@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void describe_log(const struct traffic *traffic, json_t *result, GString *summary)
+void cli_describe_log(const struct traffic *traffic, json_t *result, GString *summary)
 {
 	const struct log_counts *counts = log_reader_counts(traffic->reader);
 	unsigned held_out = traffic->sample->parts[PART_HELD_OUT]->len;
@@ -78,7 +78,7 @@ static void list_requests(struct traffic_options options)
 		if (!settings.json)
 			printf("%s %s\n", sampled->request.method, sampled->request.target);
 	/* The list is the whole of stdout, so the summary goes with the diagnostics. */
-	describe_log(traffic, result, summary);
+	cli_describe_log(traffic, result, summary);
 	fflush(stdout);
 	fputs(summary->str, stderr);
 	cli_report(result, g_string_truncate(summary, 0));
@@ -105,7 +105,7 @@ static void replay(const struct traffic_options *options)
 	if (counts.matched * 2 < counts.comparable)
 		warn("most statuses differ from the log's, so the layout may favour the wrong code; "
 		     "check the server's configuration and documents");
-	describe_log(traffic, result, summary);
+	cli_describe_log(traffic, result, summary);
 	describe_answers(&counts, result, summary);
 	cli_describe_training(&trained, result, summary);
 	cli_report(result, summary);

@@ -14,6 +14,8 @@
 enum { ANY = G_MAXINT, OPTIONS_TRAFFIC = OPTIONS_SERVER | OPTIONS_LOGS | OPTIONS_SENDING };
 
 static const struct subcommand commands[] = {
+	{"init", "--server httpd|nginx [SRC]", "Write slicer.conf and a scratch server for Apache or nginx",
+	 OPTIONS_INIT | OPTIONS_BUILD_COMMAND | OPTIONS_TRACING | OPTIONS_LOGS, 1, cmd_init},
 	{"instrument", "[SRC]", "Build a plain and a traced copy of a source tree",
 	 OPTIONS_BUILD_COMMAND | OPTIONS_TRACING | OPTIONS_INSTRUMENT, 1, cmd_instrument},
 	{"replay", "[LOG]...", "Train the traced server on the requests of access logs",

@@ -10,8 +10,17 @@
 /* What the command line gave for one setting. */
 struct given {
 	char *text;
+	char **list; /* of an option that may be repeated */
 	gboolean is_flagged;
 };
+
+/* A key in slicer.conf -> its option's text. */
+static GHashTable *given_texts;
+
+const char *options_given(const char *key)
+{
+	return g_hash_table_lookup(given_texts, key);
+}
 
 /* A number's help ends in its default, unless the text tells it. */
 static const char *describe(const struct setting *setting)
@@ -38,7 +47,37 @@ static void add_option(GOptionContext *context, const struct setting *setting, s
 		G_OPTION_ENTRY_NULL,
 	};
 
+	if (setting->kind == SETTING_PATHS) {
+		entries[0].arg = G_OPTION_ARG_FILENAME_ARRAY;
+		entries[0].arg_data = &given->list;
+	}
 	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+/* Gives a repeated option the form that it has in slicer.conf. Consumes `list`. */
+static char *join_quoted(char **list)
+{
+	GString *text = g_string_new(NULL);
+
+	for (char **word = list; *word; word++) {
+		g_autofree char *quoted = g_shell_quote(*word);
+
+		g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
+	}
+	g_strfreev(list);
+	return g_string_free(text, FALSE);
+}
+
+static void note_given(struct given *given)
+{
+	given_texts = g_hash_table_new(g_str_hash, g_str_equal);
+	for (const struct setting *setting = setting_table; setting->value; setting++, given++) {
+		if (given->list)
+			given->text = join_quoted(g_steal_pointer(&given->list));
+		if (given->text && setting->key)
+			g_hash_table_insert(given_texts, (void *)setting->key,
+					    (void *)text_intern(given->text));
+	}
 }
 
 static void assign_options(const struct given *given)
@@ -72,6 +111,7 @@ char **options_parse(const struct subcommand *command, int count, char **argumen
 	if (!g_option_context_parse(context, &count, &arguments, &error))
 		die_usage("%s; see '%s --help'", error->message, name);
 
+	note_given(given);
 	/* Once to learn of --config, and again to win over what it holds. */
 	assign_options(given);
 	if (settings.config || path_exists(DEFAULT_CONFIG))

@@ -6,6 +6,7 @@ enum { DAY_S = 24 * 60 * 60 };
 struct settings settings = {
 	.layout = DEFAULT_LAYOUT,
 	.build_command = "make",
+	.web_server = WEB_SERVER_NONE,
 	.training = {.start_timeout_s = 120, .budget_events = 128 << 20},
 	.traffic = {.methods = LOG_DEFAULT_METHODS,
 		    .sample = {.most_requests = 100000, .seed = 1, .held_out_percent = 10},
@@ -17,6 +18,13 @@ struct settings settings = {
 
 /* clang-format off */
 const struct setting setting_table[] = {
+	{"server", NULL, OPTIONS_INIT, SETTING_CHOICE, &settings.web_server,
+	 "httpd|nginx", "The server to set up", NO_RANGE},
+	{"document-root", NULL, OPTIONS_INIT, SETTING_PATH, &settings.document_root,
+	 "DIR", "Serve these documents, not a stand-in made from the logs", NO_RANGE},
+	{"refresh", NULL, OPTIONS_INIT, SETTING_FLAG, &settings.refreshes,
+	 NULL, "Remake only the documents", NO_RANGE},
+
 	{NULL, "build.source", 0, SETTING_PATH, &settings.source, NULL, NULL, NO_RANGE},
 	{"build", "build.command", OPTIONS_BUILD_COMMAND, SETTING_VERBATIM, &settings.build_command,
 	 "CMD", "The shell command that builds the source (make)", NO_RANGE},
@@ -39,7 +47,8 @@ const struct setting setting_table[] = {
 	{"events", "train.events", OPTIONS_SERVER, SETTING_NUMBER, &settings.training.budget_events,
 	 "N", "How many events to keep; a longer run is sampled evenly", RANGE(1 << 20, 1 << 30)},
 
-	{NULL, "train.logs", 0, SETTING_PATHS, &settings.traffic.log.paths, NULL, NULL, NO_RANGE},
+	{"log", "train.logs", OPTIONS_INIT, SETTING_PATHS, &settings.traffic.log.paths,
+	 "LOG", "An access log, or a glob; may be repeated", NO_RANGE},
 	{"log-format", "train.log-format", OPTIONS_LOGS, SETTING_VERBATIM, &settings.traffic.log.format,
 	 "FORMAT", "The server's own LogFormat or log_format, if it is not recognized", NO_RANGE},
 	{"since", "train.since", OPTIONS_LOGS, SETTING_MOMENT, &settings.traffic.log.since_s,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/training.h"
+#include "driver/web_server.h"
 
 #define DEFAULT_CONFIG "slicer.conf"
 
@@ -21,6 +22,10 @@ struct settings {
 	struct traffic_options traffic;
 	bool dry_run;
 
+	enum web_server_kind web_server;
+	const char *document_root;
+	bool refreshes;
+
 	const char *program, *target;
 };
 
@@ -39,6 +44,7 @@ enum option_group {
 	OPTIONS_LOGS = 1 << 8,
 	OPTIONS_SENDING = 1 << 9,
 	OPTIONS_REPLAY = 1 << 10,
+	OPTIONS_INIT = 1 << 11,
 };
 
 enum setting_kind {

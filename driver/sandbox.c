@@ -4,6 +4,7 @@
 #include "common/each.h"
 #include "common/files.h"
 #include "common/process.h"
+#include "driver/scratch_server.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -133,6 +134,21 @@ static void mount_for_build(const struct sandbox *sandbox)
 		set_writable(folder, true);
 }
 
+/* The copy would hide the scratch server where the state lies inside the source. */
+static void mount_for_run(const struct sandbox *sandbox)
+{
+	g_autofree char *server = g_build_filename(sandbox->state, SCRATCH_SERVER_NAME, NULL);
+	bool is_probe = g_str_equal(sandbox->tree, sandbox->state);
+	bool is_hidden = !is_probe && path_below(server, sandbox->source) && path_exists(server);
+	int held_server = is_hidden ? folder_hold(server) : -1;
+
+	folder_mount(folder_hold(sandbox->tree), sandbox->source);
+	if (is_hidden) {
+		folder_make(server);
+		folder_mount(held_server, server);
+	}
+}
+
 static long landlock_version(void)
 {
 	return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
@@ -182,7 +198,7 @@ void sandbox_enter(const struct sandbox *sandbox)
 	if (sandbox->is_mounted && sandbox->is_build)
 		mount_for_build(sandbox);
 	else if (sandbox->is_mounted)
-		folder_mount(folder_hold(sandbox->tree), sandbox->source);
+		mount_for_run(sandbox);
 	else if (sandbox->is_build && sandbox_confines_unmounted())
 		confine_unmounted(sandbox);
 	check(chdir(root), "enter", root);
