@@ -60,7 +60,8 @@ $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libslicer.a
 
 # For scripts/fuzz. Only the layers that read text are built.
 $(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o \
-		$(filter $(addprefix $(BUILD)/,common/% syntax/% instrumenter/%),$(LIBRARY_OBJECTS))
+		$(filter $(addprefix $(BUILD)/,common/% syntax/% instrumenter/% replay/log_% replay/request.o), \
+			$(LIBRARY_OBJECTS))
 	$(LINK) -fsanitize=fuzzer
 
 $(BUILD)/libslicer.a: $(LIBRARY_OBJECTS)

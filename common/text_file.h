@@ -1,4 +1,5 @@
-/* The lines of a log or a settings file, plain or gzipped, read in constant memory. */
+/* The lines of a log or a settings file, plain or gzipped, in UTF-8 or marked UTF-16, read in constant
+ * memory. */
 #pragma once
 
 #include <glib.h>
@@ -9,7 +10,7 @@
 enum { LINE_LIMIT_BYTES = 64 * 1024 };
 
 struct text_line {
-	char *text; /* without line ending or byte order mark; may hold NULs; text[length] is writable */
+	char *text; /* without its ending, or a mark or NULs before it; text[length] is writable */
 	size_t length;
 	uint64_t number; /* from 1 */
 	bool too_long;   /* over LINE_LIMIT_BYTES; the text is then meaningless */

@@ -1,219 +1,249 @@
-/*
- * A format compiles to a prefix and a list of steps, each a field and the literal text that ends it:
- *
- *	%h %t "%r"	gives	(client, ` [`) (time, `] "`) (request, `"`)
- *
- * Matching never backtracks, so its cost is linear in the length of the line, whatever the line holds.
- */
-#include "replay/log_format.h"
+/* Compiles a format's description to the steps of log_steps.h. */
+#include "replay/log_steps.h"
 
 #include "common/diag.h"
 #include "common/each.h"
 
-#include <stdbool.h>
 #include <string.h>
 
-/* What a field may hold. */
-enum shape {
-	SHAPE_WORD,   /* no space */
-	SHAPE_LIST,   /* words joined by ", ", as proxies list a client's addresses */
-	SHAPE_PHRASE, /* anything but a bracket, which would be the start of the time */
-	SHAPE_QUOTED, /* anything; a backslash hides the next byte */
-};
+#define VARIABLE_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
-struct directive {
-	const char *name;
-	enum log_field field;
-	enum shape shape;              /* when it stands outside quotes */
-	const char *opening, *closing; /* text that the server writes around the value */
-};
-
-static const struct directive directives[] = {
-	{"h", LOG_FIELD_OTHER, SHAPE_LIST, "", ""},
-	{"u", LOG_FIELD_OTHER, SHAPE_PHRASE, "", ""},
-	{"t", LOG_FIELD_OTHER, SHAPE_PHRASE, "[", "]"},
-	{"r", LOG_FIELD_REQUEST, SHAPE_PHRASE, "", ""},
-	{"s", LOG_FIELD_STATUS, SHAPE_WORD, "", ""},
-	{"b", LOG_FIELD_SIZE, SHAPE_WORD, "", ""},
-	{"{referer}i", LOG_FIELD_REFERRER, SHAPE_WORD, "", ""},
-	{"{user-agent}i", LOG_FIELD_AGENT, SHAPE_PHRASE, "", ""},
-};
-static const struct directive other_directive = {"", LOG_FIELD_OTHER, SHAPE_WORD, "", ""};
-
-struct step {
-	enum log_field field;
-	enum shape shape;
-	GString *ending; /* empty only in the last step */
-};
-
-struct log_format {
-	GString *prefix;
-	GArray *steps; /* struct step */
+/* One directive or variable. */
+struct placeholder {
+	struct log_name name;
+	unsigned spaces;
+	bool bracketed;     /* the server writes [ and ] around it */
+	bool is_query_mark; /* $is_args */
 };
 
 void log_format_free(struct log_format *format)
 {
-	FOR_EACH (struct step, step, format->steps)
+	FOR_EACH (struct log_step, step, format->steps)
 		g_string_free(step->ending, TRUE);
 	g_array_unref(format->steps);
 	g_string_free(format->prefix, TRUE);
 	g_free(format);
 }
 
-/* Reads what follows a '%' and moves the cursor past it. NULL if it is no directive. */
-static const struct directive *read_directive(const char **cursor)
+static bool begins_variable(const char *text)
 {
-	const char *name = *cursor + strspn(*cursor, "<>");
-	const char *letter = name;
-
-	if (*name == '{') {
-		letter = strchrnul(name, '}');
-		letter += *letter != '\0';
-	}
-	if (!g_ascii_isalpha(*letter))
-		return NULL;
-	*cursor = letter + 1;
-
-	/* Case matters in the letter, but not in a header's name. */
-	g_autofree char *key = g_ascii_strdown(name, *cursor - name);
-
-	key[letter - name] = *letter;
-	for (size_t i = 0; i < G_N_ELEMENTS(directives); i++)
-		if (g_str_equal(key, directives[i].name))
-			return &directives[i];
-	return &other_directive;
+	return text[0] == '$' && (g_ascii_isalpha(text[1]) || text[1] == '_' || text[1] == '{');
 }
 
-/* Returns what is wrong with the description, or NULL. */
-static const char *compile(struct log_format *format, const char *cursor)
+bool log_format_is_nginx(const char *text)
 {
-	GString *literal = format->prefix;
-	bool has_request = false;
+	while (*text && !begins_variable(text))
+		text++;
+	return *text != '\0';
+}
+
+static struct log_name find_name(const char *scope, const char *name)
+{
+	return log_name_find(log_span_of(scope), log_span_of(name));
+}
+
+static unsigned count_byte(const char *text, char byte)
+{
+	unsigned count = 0;
+
+	for (; *text; text++)
+		count += *text == byte;
+	return count;
+}
+
+/* %{FORMAT}t, where the format is strftime's or a unit. Several of them may make up one time. */
+static struct placeholder describe_time(const char *format)
+{
+	struct placeholder time = {.spaces = count_byte(format, ' ')};
+
+	if (g_regex_match_simple("%[THXs]|sec$", format, 0, 0))
+		time.name.field = LOG_FIELD_TIME;
+	else if (g_regex_match_simple("%[Fd]", format, 0, 0))
+		time.name.field = LOG_FIELD_DATE;
+	return time;
+}
+
+static struct placeholder describe_directive(char letter, const char *argument)
+{
+	if (letter == 't' && *argument)
+		return describe_time(argument);
+	if (letter == 'i')
+		return (struct placeholder){.name = find_name("http", argument)};
+	return (struct placeholder){.name = find_name("", (char[]){'%', letter, '\0'}),
+				    .bracketed = letter == 't'};
+}
+
+/* These two read what follows the '%' or '$', and return where it ends: NULL if it is malformed. */
+static const char *read_directive(const char *cursor, struct placeholder *placeholder)
+{
+	static const char modifiers[] = "<>!," G_CSET_DIGITS;
+	g_autofree char *argument = NULL;
+
+	cursor += strspn(cursor, modifiers);
+	if (*cursor == '{') {
+		const char *brace = strchr(cursor, '}');
+
+		if (!brace)
+			return NULL;
+		argument = g_strndup(cursor + 1, brace - cursor - 1);
+		cursor = brace + 1 + strspn(brace + 1, modifiers);
+	}
+	/* A few directives have a caret and two letters, as %{Name}^ti. */
+	if (cursor[0] == '^' && g_ascii_isalpha(cursor[1]) && g_ascii_isalpha(cursor[2]))
+		return cursor + 3;
+	if (!g_ascii_isalpha(*cursor))
+		return NULL;
+	*placeholder = describe_directive(*cursor, argument ?: "");
+	return cursor + 1;
+}
+
+static const char *read_variable(const char *cursor, struct placeholder *placeholder)
+{
+	bool braced = *cursor == '{';
+	const char *start = cursor + braced;
+	size_t length = braced ? strcspn(start, "}") : strspn(start, VARIABLE_BYTES);
+	g_autofree char *name = g_strndup(start, length);
+
+	if (braced && start[length] != '}')
+		return NULL;
+	placeholder->name = find_name("", name);
+	placeholder->spaces = g_str_equal(name, "time_local");
+	placeholder->is_query_mark = g_str_equal(name, "is_args");
+	return start + length + braced;
+}
+
+static bool is_path(enum log_field field)
+{
+	return field == LOG_FIELD_TARGET || field == LOG_FIELD_PATH;
+}
+
+static bool is_part_of_request(enum log_field field)
+{
+	return is_path(field) || field == LOG_FIELD_REQUEST || field == LOG_FIELD_METHOD ||
+	       field == LOG_FIELD_QUERY;
+}
+
+static struct log_step *last_step(const struct log_format *format)
+{
+	return format->steps->len ? &g_array_index(format->steps, struct log_step, format->steps->len - 1)
+				  : NULL;
+}
+
+static GString *last_literal(const struct log_format *format)
+{
+	return format->steps->len ? last_step(format)->ending : format->prefix;
+}
+
+static void add_step(struct log_format *format, const struct placeholder *placeholder)
+{
+	const struct log_step *previous = last_step(format);
+	struct log_step step = {
+		.name = placeholder->name,
+		.spaces = placeholder->name.field == LOG_FIELD_REQUEST ? 2 : placeholder->spaces,
+		.quoted = (previous && previous->quoted) != count_byte(last_literal(format)->str, '"') % 2,
+		.ending = g_string_new(placeholder->bracketed ? "]" : ""),
+	};
+
+	g_array_append_val(format->steps, step);
+}
+
+/* Adds a field that follows another with no text between. False if the request would be lost. */
+static bool join_step(struct log_format *format, const struct placeholder *next, bool is_nginx)
+{
+	struct log_step *step = last_step(format);
+	enum log_field field = next->name.field;
+
+	if (is_path(step->name.field) && (field == LOG_FIELD_QUERY || next->is_query_mark)) {
+		step->dash_for_query = is_nginx && field == LOG_FIELD_QUERY;
+	} else if (is_part_of_request(step->name.field)) {
+		return false;
+	} else if (is_path(field)) {
+		g_string_append_c(step->ending, '/');
+		step->shares_ending = true;
+		add_step(format, next);
+	} else {
+		step->name.field = field == LOG_FIELD_QUERY ? field : LOG_FIELD_OTHER;
+		step->spaces += next->spaces;
+		return field != LOG_FIELD_REQUEST && field != LOG_FIELD_METHOD;
+	}
+	return true;
+}
+
+/* These two return what is wrong with the description, or NULL. */
+static const char *read_steps(struct log_format *format, const char *cursor)
+{
+	bool is_nginx = log_format_is_nginx(cursor);
 
 	while (*cursor) {
-		if (*cursor != '%' || *++cursor == '%') {
-			g_string_append_c(literal, *cursor++);
+		struct placeholder placeholder = {0};
+
+		if (is_nginx ? !begins_variable(cursor) : *cursor != '%' || *++cursor == '%') {
+			g_string_append_c(last_literal(format), *cursor++);
 			continue;
 		}
-
-		const struct directive *directive = read_directive(&cursor);
-
-		if (!directive)
-			return "a '%' begins no directive";
-		g_string_append(literal, directive->opening);
-		if (literal->len == 0 && literal != format->prefix)
-			return "nothing separates two of its fields";
-
-		struct step step = {
-			.field = directive->field,
-			.shape = g_str_has_suffix(literal->str, "\"") ? SHAPE_QUOTED : directive->shape,
-			.ending = g_string_new(directive->closing),
-		};
-
-		g_array_append_val(format->steps, step);
-		literal = step.ending;
-		has_request |= step.field == LOG_FIELD_REQUEST;
+		cursor = is_nginx ? read_variable(cursor + 1, &placeholder)
+				  : read_directive(cursor, &placeholder);
+		if (!cursor)
+			return is_nginx ? "a '${' is not closed" : "a '%' begins no directive";
+		if (placeholder.bracketed)
+			g_string_append_c(last_literal(format), '[');
+		if (!last_step(format) || last_literal(format)->len > 0)
+			add_step(format, &placeholder);
+		else if (!join_step(format, &placeholder, is_nginx))
+			return "nothing separates the request from the field beside it";
 	}
-	return has_request ? NULL : "it has no request line (%r)";
+	return NULL;
 }
 
-struct log_format *log_format_new(const char *description, GError **error)
+static const char *locate_request(struct log_format *format)
 {
-	g_autoptr(LogFormat) format = g_new(struct log_format, 1);
+	size_t reach[LOG_FIELD_COUNT] = {0}; /* how many steps it takes to have each field */
+
+	for (size_t i = format->steps->len; i > 0; i--)
+		reach[g_array_index(format->steps, struct log_step, i - 1).name.field] = i;
+
+	size_t target = reach[LOG_FIELD_TARGET] ?: MAX(reach[LOG_FIELD_PATH], reach[LOG_FIELD_QUERY]);
+
+	format->request_steps = reach[LOG_FIELD_REQUEST] ?: MAX(reach[LOG_FIELD_METHOD], target);
+	if (reach[LOG_FIELD_REQUEST])
+		return NULL;
+	if (!reach[LOG_FIELD_TARGET] && !reach[LOG_FIELD_PATH])
+		return "it has no request line (%r or $request) and no path (%U or $request_uri)";
+	return reach[LOG_FIELD_METHOD] ? NULL : "it has a path but no method (%m or $request_method)";
+}
+
+/* A value may hold spaces unless it is a word by nature, or a space is what ends it. */
+static void allow_spaces(struct log_step *step, const struct log_step *next)
+{
+	enum log_field field = step->name.field;
+	bool is_word = field == LOG_FIELD_CLIENT || field == LOG_FIELD_HOST || field == LOG_FIELD_STATUS ||
+		       field == LOG_FIELD_SIZE;
+
+	/* A decoded path may hold spaces too, and in "%m %U %H" the version shows where it ends. */
+	if (field == LOG_FIELD_PATH && step->quoted && next && next->name.field == LOG_FIELD_VERSION &&
+	    g_str_equal(step->ending->str, " "))
+		g_string_append(step->ending, "HTTP/");
+	else if (field != LOG_FIELD_AGENT && (is_word || step->ending->str[0] == ' '))
+		return;
+	step->spaces = LOG_ANY_SPACES;
+}
+
+struct log_format *log_format_new(const char *description, enum log_dialect dialect, GError **error)
+{
+	g_autoptr(LogFormat) format = g_new0(struct log_format, 1);
 
 	format->prefix = g_string_new("");
-	format->steps = g_array_new(FALSE, FALSE, sizeof(struct step));
+	format->steps = g_array_new(FALSE, FALSE, sizeof(struct log_step));
+	format->dialect = dialect;
 
-	const char *problem = compile(format, description);
+	const char *problem = read_steps(format, description) ?: locate_request(format);
 
 	if (problem) {
 		g_set_error(error, SLICER_ERROR, 0, "cannot use the log format '%s': %s", description,
 			    problem);
 		return NULL;
 	}
+	FOR_EACH (struct log_step, step, format->steps)
+		allow_spaces(step, step == last_step(format) ? NULL : step + 1);
 	return g_steal_pointer(&format);
-}
-
-/* A line that ends partway through the literal agrees with it. */
-static bool agrees(const GString *literal, const char *at, const char *end)
-{
-	return memcmp(at, literal->str, MIN(literal->len, (size_t)(end - at))) == 0;
-}
-
-/* Returns where the step's field ends: `end` if the line does first, NULL if the text has another shape. */
-static char *find_ending(const struct step *step, char *start, char *end)
-{
-	const GString *ending = step->ending;
-	char first = ending->str[0];
-	enum shape shape = step->shape;
-
-	for (char *c = start; c < end; c++) {
-		if (shape == SHAPE_LIST && *c == ' ' && c > start && c[-1] == ',')
-			continue;
-		if (*c == first && agrees(ending, c, end))
-			return c;
-		if (shape == SHAPE_QUOTED)
-			c += *c == '\\' && c + 1 < end;
-		else if (*c == (shape == SHAPE_PHRASE ? '[' : ' '))
-			return NULL;
-	}
-	return end;
-}
-
-enum log_match log_format_match(const struct log_format *format, struct log_span line,
-				struct log_span fields[LOG_FIELD_COUNT])
-{
-	char *end = line.text + line.length;
-
-	memset(fields, 0, LOG_FIELD_COUNT * sizeof *fields);
-	if (line.length < format->prefix->len || !agrees(format->prefix, line.text, end))
-		return LOG_MATCH_NONE;
-
-	char *start = line.text + format->prefix->len;
-
-	FOR_EACH (struct step, step, format->steps) {
-		char *stop = find_ending(step, start, end);
-		bool unclosed = stop == end && step->shape == SHAPE_QUOTED;
-
-		if (unclosed && step->field == LOG_FIELD_REQUEST)
-			return LOG_MATCH_CUT;
-		if (!stop || unclosed)
-			break;
-		fields[step->field] = (struct log_span){start, stop - start};
-		if (stop == end || (size_t)(end - stop) < step->ending->len)
-			break;
-		start = stop + step->ending->len;
-	}
-	return fields[LOG_FIELD_REQUEST].text ? LOG_MATCH_FOUND : LOG_MATCH_NONE;
-}
-
-/* Decodes the byte or escape at `in` and returns its length. An unknown escape stands for itself. */
-static size_t decode(const char *in, size_t available, char *out)
-{
-	static const char letters[] = "\"\\bnrtv", bytes[] = "\"\\\b\n\r\t\v";
-	const char *letter = NULL;
-
-	if (*in == '\\' && available >= 4 && in[1] == 'x' && g_ascii_isxdigit(in[2]) &&
-	    g_ascii_isxdigit(in[3])) {
-		*out = (char)(g_ascii_xdigit_value(in[2]) * 16 + g_ascii_xdigit_value(in[3]));
-		return 4;
-	}
-	if (*in == '\\' && available >= 2 && in[1] != '\0')
-		letter = strchr(letters, in[1]);
-	*out = letter ? bytes[letter - letters] : *in;
-	return letter ? 2 : 1;
-}
-
-void log_span_unescape(struct log_span *span)
-{
-	if (!span->text)
-		return;
-
-	char *end = span->text + span->length;
-	char *out = memchr(span->text, '\\', span->length) ?: end;
-
-	for (const char *in = out; in < end; out++)
-		in += decode(in, end - in, out);
-	*out = '\0';
-	span->length = out - span->text;
 }

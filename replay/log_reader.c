@@ -2,26 +2,14 @@
 #include "replay/log_reader.h"
 
 #include "common/diag.h"
-#include "common/each.h"
 #include "common/text_file.h"
-#include "replay/log_format.h"
+#include "replay/log_parser.h"
+#include "replay/log_paths.h"
+#include "replay/log_request.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <string.h>
-#include <unistd.h>
 
-#define COMBINED "%h %l %u %t \"%r\" %>s %b \"%{Referer}i\" \"%{User-Agent}i\""
 #define EXAMPLE_LINE "192.0.2.7 - - [03/Mar/2026:09:15:02 +0100] \"GET /index.html HTTP/1.1\" 200 512"
-
-/*
- * The first that matches a line wins. The common format is the start of the combined one, which is also
- * nginx's default, and %v takes in a port.
- */
-static const char *const known_formats[] = {
-	"%v " COMBINED,
-	COMBINED,
-};
 
 static const struct log_counts no_counts = {
 	.skips =
@@ -30,26 +18,35 @@ static const struct log_counts no_counts = {
 			[LOG_SKIP_TOO_LONG] = {.key = "too_long", .reason = "longer than 64 KiB"},
 			[LOG_SKIP_UNKNOWN_FORMAT] = {.key = "unknown_format",
 						     .reason = "not in a known format"},
+			[LOG_SKIP_DIRECTIVE] = {.key = "directive",
+						.reason = "with a W3C directive or a comment"},
+			[LOG_SKIP_MESSAGE] = {.key = "message",
+					      .reason = "with a server's message, not a request"},
 			[LOG_SKIP_CUT] = {.key = "cut", .reason = "cut short inside the request"},
 			[LOG_SKIP_MALFORMED] = {.key = "malformed", .reason = "without a valid HTTP request"},
 			[LOG_SKIP_UNSAFE] = {.key = "unsafe", .reason = "with a control byte in the request"},
 			[LOG_SKIP_TUNNEL] = {.key = "tunnel", .reason = "with CONNECT, which is never sent"},
 			[LOG_SKIP_METHOD] = {.key = "method",
 					     .reason = "with a method that --methods does not name"},
+			[LOG_SKIP_EARLY] = {.key = "early", .reason = "older than --since allows"},
+			[LOG_SKIP_UNDATED] = {.key = "undated",
+					      .reason = "with no time to hold against --since"},
 		},
 };
 G_STATIC_ASSERT(LINE_LIMIT_BYTES == 64 * 1024);
 
 struct log_reader {
+	char **paths;
 	char *const *path; /* of the file being read, or the one to open next */
 	char *const *methods;
-	GPtrArray *formats;
+	int64_t since_s;
+	struct log_parser *parser;
 	struct text_file *file; /* NULL between files */
 	bool file_has_request;
 	GPtrArray *barren_files; /* names of files without requests, not yet warned of */
 	struct text_line line;
-	struct request request; /* points into the line */
-	bool request_waiting;   /* read ahead by log_reader_open() */
+	struct log_request made;
+	bool request_waiting; /* read ahead by log_reader_open() */
 	struct log_counts counts;
 };
 
@@ -78,48 +75,16 @@ static bool skip_line(struct log_reader *reader, enum log_skip_cause cause)
 		skip->example_file = text_file_name(*reader->path);
 		skip->example_line = reader->line.number;
 	}
+	/* An old file is no surprise under --since. */
+	reader->file_has_request |= cause == LOG_SKIP_EARLY;
 	return false;
 }
 
-static enum log_match match_line(const struct log_reader *reader, struct log_span fields[LOG_FIELD_COUNT])
+static bool take_request(struct log_reader *reader, const struct log_entry *entry)
 {
-	struct log_span line = {reader->line.text, reader->line.length};
-	enum log_match best = LOG_MATCH_NONE;
+	struct request *request = &reader->made.request;
 
-	FOR_EACH_POINTER (struct log_format, format, reader->formats) {
-		enum log_match match = log_format_match(format, line, fields);
-
-		if (match == LOG_MATCH_FOUND)
-			return match;
-		best = MAX(best, match);
-	}
-	return best;
-}
-
-/* Returns 0 unless the field is a number in the range. */
-static uint64_t read_number(struct log_span *field, uint64_t least, uint64_t most)
-{
-	guint64 number = 0;
-
-	log_span_unescape(field);
-	if (field->text)
-		g_ascii_string_to_unsigned(field->text, 10, least, most, &number, NULL);
-	return number;
-}
-
-static const char *read_header(struct log_span *field)
-{
-	log_span_unescape(field);
-	return request_header_value(field->text, field->length);
-}
-
-static bool read_fields(struct log_reader *reader, struct log_span fields[LOG_FIELD_COUNT])
-{
-	struct request *request = &reader->request;
-	struct log_span *request_line = &fields[LOG_FIELD_REQUEST];
-
-	log_span_unescape(request_line);
-	switch (request_parse_line(request, request_line->text, request_line->length)) {
+	switch (log_request_fill(&reader->made, entry)) {
 	case REQUEST_MALFORMED:
 		return skip_line(reader, LOG_SKIP_MALFORMED);
 	case REQUEST_UNSAFE:
@@ -131,10 +96,8 @@ static bool read_fields(struct log_reader *reader, struct log_span fields[LOG_FI
 	}
 	if (!g_strv_contains((const char *const *)reader->methods, request->method))
 		return skip_line(reader, LOG_SKIP_METHOD);
-	request->status = read_number(&fields[LOG_FIELD_STATUS], 100, REQUEST_STATUS_LIMIT - 1);
-	request->size_bytes = read_number(&fields[LOG_FIELD_SIZE], 0, INT64_MAX);
-	request->referrer = read_header(&fields[LOG_FIELD_REFERRER]);
-	request->agent = read_header(&fields[LOG_FIELD_AGENT]);
+	if (request->time_s < reader->since_s)
+		return skip_line(reader, request->time_s > 0 ? LOG_SKIP_EARLY : LOG_SKIP_UNDATED);
 	request->line = reader->line.number;
 	return true;
 }
@@ -150,18 +113,23 @@ static bool is_blank(const struct text_line *line)
 /* Makes the current line the current request, or counts it as skipped. */
 static bool parse_line(struct log_reader *reader)
 {
-	struct log_span fields[LOG_FIELD_COUNT];
+	static const enum log_skip_cause causes[] = {
+		[LOG_MATCH_NONE] = LOG_SKIP_UNKNOWN_FORMAT,
+		[LOG_MATCH_DIRECTIVE] = LOG_SKIP_DIRECTIVE,
+		[LOG_MATCH_MESSAGE] = LOG_SKIP_MESSAGE,
+		[LOG_MATCH_CUT] = LOG_SKIP_CUT,
+	};
+	struct log_span line = {reader->line.text, reader->line.length};
+	struct log_entry entry;
 
 	if (reader->line.too_long)
 		return skip_line(reader, LOG_SKIP_TOO_LONG);
 	if (is_blank(&reader->line))
 		return skip_line(reader, LOG_SKIP_BLANK);
 
-	enum log_match match = match_line(reader, fields);
+	enum log_match match = log_parser_read(reader->parser, line, &entry);
 
-	if (match != LOG_MATCH_FOUND)
-		return skip_line(reader, match == LOG_MATCH_CUT ? LOG_SKIP_CUT : LOG_SKIP_UNKNOWN_FORMAT);
-	return read_fields(reader, fields);
+	return match == LOG_MATCH_FOUND ? take_request(reader, &entry) : skip_line(reader, causes[match]);
 }
 
 static bool next_in_file(struct log_reader *reader, GError **error)
@@ -182,6 +150,7 @@ static void finish_file(struct log_reader *reader)
 	if (!reader->file_has_request)
 		g_ptr_array_add(reader->barren_files, (char *)text_file_name(*reader->path));
 	g_clear_pointer(&reader->file, text_file_close);
+	log_parser_end_file(reader->parser);
 	reader->file_has_request = false;
 	reader->path++;
 }
@@ -211,63 +180,65 @@ const struct request *log_reader_next(struct log_reader *reader, GError **error)
 	while (reader->barren_files->len > 0)
 		warn("'%s' holds no requests to replay",
 		     (char *)g_ptr_array_steal_index(reader->barren_files, 0));
-	return found ? &reader->request : NULL;
+	return found ? &reader->made.request : NULL;
 }
 
-/* Opening is no test, since it would use up a named pipe. */
-static bool check_readable(char *const *paths, GError **error)
+static const char *advise(const struct log_counts *counts, const struct log_options *options)
 {
-	for (; *paths; paths++) {
-		if (!g_str_equal(*paths, "-") && access(*paths, R_OK) != 0) {
-			g_set_error(error, SLICER_ERROR, 0, "cannot read '%s': %s", *paths,
-				    g_strerror(errno));
-			return false;
-		}
-	}
-	return true;
+	if (counts->skips[LOG_SKIP_EARLY].lines > 0)
+		return "--since removed every request; give an earlier time, or leave it out";
+	if (counts->skips[LOG_SKIP_UNDATED].lines > 0)
+		return "--since removed every request, as none has a time that can be read; leave it out";
+	if (counts->skips[LOG_SKIP_METHOD].lines > 0)
+		return "name the log's methods with --methods, if they are safe to send";
+	if (options->format)
+		return "expected lines in the format that --log-format gives, or lines such as\n "
+		       " " EXAMPLE_LINE;
+	return "expected an access log in the common, combined, JSON, W3C, AWS or HAProxy format, "
+	       "with lines such as\n  " EXAMPLE_LINE
+	       "\nfor another format, give the server's LogFormat or log_format with --log-format";
 }
 
-static void set_no_requests_error(const struct log_reader *reader, char *const *paths, GError **error)
+static void set_no_requests_error(const struct log_reader *reader, const struct log_options *options,
+				  GError **error)
 {
 	g_autofree char *skips = log_counts_describe_skips(&reader->counts);
 
-	g_set_error(error, SLICER_ERROR, 0,
-		    "no requests to replay in '%s'%s:%s\n"
-		    "expected an access log in the common or combined format, with lines such as\n  %s",
-		    text_file_name(paths[0]), paths[1] ? " or the other logs" : "",
-		    reader->counts.lines > 0 ? skips : " the log is empty", EXAMPLE_LINE);
+	g_set_error(error, SLICER_ERROR, 0, "no requests to replay in '%s'%s:%s\n%s",
+		    text_file_name(reader->paths[0]), reader->paths[1] ? " or the other logs" : "",
+		    reader->counts.lines > 0 ? skips : " the log is empty", advise(&reader->counts, options));
 }
 
 struct log_reader *log_reader_open(const struct log_options *options, GError **error)
 {
-	char *const *paths = options->paths;
-
-	g_assert(paths[0]);
-	if (!check_readable(paths, error))
-		return NULL;
-
 	g_autoptr(LogReader) reader = g_new0(struct log_reader, 1);
 
-	reader->path = paths;
+	g_assert(options->paths[0]);
 	reader->methods = options->methods;
+	reader->since_s = options->since_s;
 	reader->counts = no_counts;
 	reader->barren_files = g_ptr_array_new();
-	reader->formats = g_ptr_array_new_with_free_func((GDestroyNotify)log_format_free);
-	for (size_t i = 0; i < G_N_ELEMENTS(known_formats); i++)
-		g_ptr_array_add(reader->formats, log_format_new(known_formats[i], NULL));
+	log_request_init(&reader->made);
+	reader->parser = log_parser_new(options->format, error);
+	reader->paths = reader->parser ? log_paths_expand(options->paths, error) : NULL;
+	if (!reader->paths)
+		return NULL;
 
+	reader->path = reader->paths;
 	reader->request_waiting = advance(reader, error);
 	if (reader->request_waiting)
 		return g_steal_pointer(&reader);
 	if (!*reader->path)
-		set_no_requests_error(reader, paths, error);
+		set_no_requests_error(reader, options, error);
 	return NULL;
 }
 
 void log_reader_free(struct log_reader *reader)
 {
 	g_clear_pointer(&reader->file, text_file_close);
-	g_ptr_array_unref(reader->formats);
+	g_clear_pointer(&reader->parser, log_parser_free);
+	g_strfreev(reader->paths);
+	log_request_clear(&reader->made);
 	g_ptr_array_unref(reader->barren_files);
 	g_free(reader);
 }

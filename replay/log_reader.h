@@ -1,5 +1,5 @@
 /*
- * The requests in a series of access logs. They are streamed, so a log of any size needs under 1 MiB.
+ * The requests in a series of access logs. They are streamed, so a log of any size needs a few MiB at most.
  * Each line is matched by itself, so formats may be mixed.
  */
 #pragma once
@@ -14,11 +14,15 @@ enum log_skip_cause {
 	LOG_SKIP_BLANK,
 	LOG_SKIP_TOO_LONG,
 	LOG_SKIP_UNKNOWN_FORMAT,
+	LOG_SKIP_DIRECTIVE,
+	LOG_SKIP_MESSAGE,
 	LOG_SKIP_CUT,
 	LOG_SKIP_MALFORMED,
 	LOG_SKIP_UNSAFE,
 	LOG_SKIP_TUNNEL,
 	LOG_SKIP_METHOD,
+	LOG_SKIP_EARLY,
+	LOG_SKIP_UNDATED,
 	LOG_SKIP_CAUSE_COUNT,
 };
 
@@ -26,7 +30,7 @@ struct log_skip {
 	const char *key;    /* names the cause for programs */
 	const char *reason; /* and for people */
 	uint64_t lines;
-	const char *example_file; /* of the first such line */
+	const char *example_file; /* of the first such line; lasts as long as the reader */
 	uint64_t example_line;
 };
 
@@ -42,7 +46,7 @@ struct log_options {
 	char **paths;       /* files or globs, ending with NULL; "-" means standard input */
 	char **methods;     /* likewise, from log_methods_parse() */
 	const char *format; /* the server's own LogFormat or log_format, tried first; or NULL */
-	int64_t since_s;    /* earlier requests are skipped; 0 for no limit */
+	int64_t since_s;    /* earlier requests, and those with no time, are skipped; 0 for no limit */
 };
 
 struct log_reader;
@@ -51,8 +55,8 @@ struct log_reader;
 char **log_methods_parse(const char *list, GError **error);
 
 /*
- * Reads as far as
- * the first request, so that a missing file or a log without requests fails before a server is started.
+ * Reads as far as the first request, so that a bad format, a missing file or a log without requests fails
+ * before a server is started.
  * One file without requests among others only draws a warning: a log that was just rotated is empty.
  */
 struct log_reader *log_reader_open(const struct log_options *options, GError **error);

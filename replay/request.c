@@ -6,10 +6,12 @@
 
 static bool has_control_byte(const char *text, size_t length)
 {
+	bool found = false;
+
+	/* With no branch and no table, this is the fastest for the usual text, which has none. */
 	for (size_t i = 0; i < length; i++)
-		if (g_ascii_iscntrl(text[i]))
-			return true;
-	return false;
+		found |= ((guchar)text[i] < ' ') | (text[i] == '\x7F');
+	return found;
 }
 
 /* RFC 9110, 5.6.2. */
@@ -51,6 +53,15 @@ static bool is_version(const char *text)
 	return !text || (g_str_has_prefix(text, "HTTP/") && !strchr(text, ' '));
 }
 
+static enum request_version read_version(const char *text)
+{
+	const char *number = text ? text + strlen("HTTP/") : "";
+
+	if (*number >= '2' && *number <= '9')
+		return REQUEST_HTTP_2;
+	return g_str_equal(number, "1.0") ? REQUEST_HTTP_1_0 : REQUEST_HTTP_1_1;
+}
+
 enum request_verdict request_parse_line(struct request *request, char *line, size_t length)
 {
 	bool unsafe = has_control_byte(line, length);
@@ -69,6 +80,7 @@ enum request_verdict request_parse_line(struct request *request, char *line, siz
 	bool whole_server = g_str_equal(target, "*") && g_str_equal(method, "OPTIONS");
 
 	request->method = method;
+	request->version = read_version(line);
 	request->target = whole_server ? target : origin_form(target);
 	return request->target ? REQUEST_VALID : REQUEST_MALFORMED;
 }

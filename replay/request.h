@@ -35,8 +35,9 @@ enum request_verdict {
 };
 
 /*
- * Sets the method and target from "GET /a HTTP/1.1", which it cuts up in place. The line is unescaped, and
- * line[length] is NUL. An absolute target loses its scheme and host, so that a proxy cannot forward it.
+ * Sets the method, target and version from "GET /a HTTP/1.1", which it cuts up in place. The line is
+ * unescaped, and line[length] is NUL. An absolute target loses its scheme and host, so that a proxy cannot
+ * forward it.
  */
 enum request_verdict request_parse_line(struct request *request, char *line, size_t length);
 
