@@ -85,5 +85,5 @@ lists_heads() { [ "$(slicer replay --dry-run "$@" | xargs)" = 'HEAD /first HEAD 
 	refuses '[train]\nurl = a\nURL = b' "3: 'URL' was already set on line 2"
 	refuses '[build]\ncommand = a \\\n b' "2: the value of 'command' ends in a backslash"
 	refuses '[build]\nmake' '2: expected KEY = VALUE'
-	refuses '[build]\n\0' '2: expected text'
+	refuses '[build]\na\0b' '2: expected text'
 }
