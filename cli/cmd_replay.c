@@ -5,6 +5,7 @@
 #include "common/each.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 void cli_describe_log(const struct traffic *traffic, json_t *result, GString *summary)
@@ -44,7 +45,8 @@ static void describe_answers(const struct http_counts *counts, json_t *result, G
 			       "Requests: %" PRIu64 " sent over %" PRIu64 " connections, %" PRIu64
 			       " answered, %" PRIu64 " with the log's status (%.1f%%).\n",
 			       counts->sent, counts->connections, counts->answered, counts->matched,
-			       100.0 * (double)counts->matched / (double)MAX(counts->comparable, 1));
+			       floor(1000.0 * (double)counts->matched / (double)MAX(counts->comparable, 1)) /
+				       10);
 	for (unsigned status = 0; status < REQUEST_STATUS_LIMIT; status++) {
 		if (counts->by_status[status] == 0)
 			continue;

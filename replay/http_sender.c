@@ -16,6 +16,7 @@ enum {
 
 	SILENT_TIMEOUTS = 2,
 	POLL_MS = 100,
+	RECEIVE_BYTES = 256 << 10, /* at a time; with fewer, system calls take the cores from the server */
 	RATE_SLACK_US = 10000,
 
 	US_PER_MS = 1000,
@@ -63,6 +64,7 @@ static void client_open(struct client *client, const struct sender *sender)
 	curl_easy_setopt(client->handle, CURLOPT_SHARE, client->pool);
 	curl_easy_setopt(client->handle, CURLOPT_PRIVATE, client);
 	curl_easy_setopt(client->handle, CURLOPT_TIMEOUT, (long)sender->options->timeout_s);
+	curl_easy_setopt(client->handle, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES);
 	curl_easy_setopt(client->handle, CURLOPT_WRITEFUNCTION, discard_body);
 }
 

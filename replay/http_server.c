@@ -101,6 +101,8 @@ CURL *http_server_new_handle(const struct http_server *server)
 	/* Otherwise http_proxy in the environment diverts even loopback requests. */
 	curl_easy_setopt(handle, CURLOPT_PROXY, "");
 	curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 0L);
+	/* Otherwise every step of a transfer costs three calls of sigaction(). */
+	curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
 	/* Whatever host a URL names, the connection goes here. */
 	curl_easy_setopt(handle, CURLOPT_CONNECT_TO, server->route);
 	/* A scratch server's certificate is self-signed or the live site's, and nobody is between us. */

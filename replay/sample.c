@@ -7,6 +7,7 @@
 
 enum {
 	IDLE_S = 15,       /* a client that is silent for longer has lost its connection */
+	DISORDER_S = 300,  /* a longer step back in time is the start of another log */
 	CLIENTS = 1 << 16, /* that are followed at once */
 	/* Long lines make a smaller sample rather than a larger process. */
 	ROOM_BYTES_PER_REQUEST = 600,
@@ -95,13 +96,15 @@ static void trim(struct sampling *sampling)
 	}
 }
 
-/* A log is written as requests end, so its times may run backwards. */
+/* A log is written as requests end, so its times may run backwards, and that is no silence. */
 static bool note_client(struct sampling *sampling, const struct request *request)
 {
 	struct recent_client *recent = &sampling->clients[request->client % CLIENTS];
-	bool is_first = recent->client != request->client || ABS(request->time_s - recent->time_s) > IDLE_S;
+	int64_t silence_s = request->time_s - recent->time_s;
+	bool is_first = recent->client != request->client || silence_s > IDLE_S || silence_s < -DISORDER_S;
 
-	*recent = (struct recent_client){request->client, request->time_s};
+	*recent = (struct recent_client){request->client,
+					 is_first ? request->time_s : MAX(request->time_s, recent->time_s)};
 	return is_first;
 }
 

@@ -27,8 +27,11 @@ function choose_request(    kind) {
 BEGIN {
 	for (i = 0; i < count; i++) {
 		choose_request()
+		# As in the public log of docs/benchmarks.md, a connection carries two or three requests.
+		if (!client || draw() < 0.4)
+			client = 1 + int(draw() * 250)
 		printf "192.0.2.%d - - [01/Mar/2024:%02d:%02d:%02d +0000] \"%s %s HTTP/1.1\" %d %s \"%s\" \"%s\"\n",
-			1 + draw() * 250, i / 3600 % 24, i / 60 % 60, i % 60, method, target, status, size,
+			client, i / 3600 % 24, i / 60 % 60, i % 60, method, target, status, size,
 			pick("-|http://example.com/|http://example.com/blog/"),
 			pick("Mozilla/5.0 (X11; Linux x86_64) Firefox/123.0|Mozilla/5.0 (Macintosh) Safari/605.1|" \
 				"Mozilla/5.0 (Windows NT 10.0) Chrome/122.0|FeedReader/2.1")
