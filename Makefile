@@ -4,7 +4,7 @@ CFLAGS ?= -O2 -g
 WERROR ?=
 
 PACKAGES = gio-unix-2.0 sqlite3 libcurl zlib libzstd libxxhash jansson
-LAYERS = common syntax object store instrumenter splitter replay miner stuffer driver
+LAYERS = common syntax object store instrumenter splitter replay miner stuffer driver release
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
 	-Wwrite-strings -Wvla -Wno-unused-parameter $(WERROR)

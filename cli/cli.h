@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/settings.h"
-
-#include <jansson.h>
+#include "common/json.h"
 
 struct subcommand {
 	const char *name, *arguments, *summary;
@@ -24,9 +23,6 @@ G_NORETURN void cli_die_lacking(const char *key);
 
 /* The command's SRC, or slicer.conf's. Dies if there is neither. */
 const char *cli_source(char **arguments);
-
-/* Text for JSON, with any bytes that are not UTF-8 replaced. */
-json_t *cli_json_text(const char *text);
 
 /* Warns of each file that a build left unchanged, and returns them as a list. Consumes `problems`. */
 json_t *cli_report_problems(GPtrArray *problems);

@@ -37,7 +37,7 @@ int cmd_build(char **arguments)
 		build_require_link(project, TREE_OPTIMIZED, file->file);
 	project_commit(project);
 
-	json_t *result = json_pack("{so so}", "tree", cli_json_text(tree), "unchanged",
+	json_t *result = json_pack("{so so}", "tree", json_text(tree), "unchanged",
 				   cli_report_problems(built.problems));
 
 	cli_describe_layout(files, page_bytes, result, summary);

@@ -85,8 +85,8 @@ static GString *compose_config(const struct web_server *server, const char *sour
 			       given_build ?: build);
 	json_object_update_new(outcome->result,
 			       json_pack("{ss ss so? so so}", "server", server->name, "url", url, "source",
-					 source ? cli_json_text(source) : NULL, "command",
-					 cli_json_text(given_build ?: build), "start", cli_json_text(start)));
+					 source ? json_text(source) : NULL, "command",
+					 json_text(given_build ?: build), "start", json_text(start)));
 	return config;
 }
 
@@ -140,7 +140,7 @@ static void provide_documents(struct outcome *outcome)
 	} else if (settings.traffic.log.paths || !path_exists(SCRATCH_DOCUMENTS)) {
 		make_stand_in(outcome);
 	}
-	json_object_set_new(outcome->result, "documents", cli_json_text(root ?: SCRATCH_DOCUMENTS));
+	json_object_set_new(outcome->result, "documents", json_text(root ?: SCRATCH_DOCUMENTS));
 }
 
 static void describe_files(const GPtrArray *paths, const char *key, const char *verb, struct outcome *outcome)

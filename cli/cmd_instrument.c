@@ -27,7 +27,7 @@ int cmd_instrument(char **arguments)
 		"Next: 'slicer replay LOG --url URL --start CMD', or 'slicer record -- PROGRAM'.\n",
 		traced.function_count, traced.object_count - traced.problems->len, traced.linked_count,
 		settings.keeps_sources ? ", and the rewritten C is in .slicer/sources" : "");
-	cli_report(json_pack("{so ss si si si so}", "source", cli_json_text(project->source), "grain",
+	cli_report(json_pack("{so ss si si si so}", "source", json_text(project->source), "grain",
 			     grain_names[project->grain], "objects", traced.object_count, "functions",
 			     traced.function_count, "linked", traced.linked_count, "unchanged",
 			     cli_report_problems(traced.problems)),

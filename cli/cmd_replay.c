@@ -20,7 +20,7 @@ void cli_describe_log(const struct traffic *traffic, json_t *result, GString *su
 		if (skip->lines > 0)
 			json_object_set_new(skipped, skip->key,
 					    json_pack("{sI so sI}", "lines", (json_int_t)skip->lines, "file",
-						      cli_json_text(skip->example_file), "line",
+						      json_text(skip->example_file), "line",
 						      (json_int_t)skip->example_line));
 	json_object_set_new(result, "log",
 			    json_pack("{sI sI si si so}", "lines", (json_int_t)counts->lines, "requests",

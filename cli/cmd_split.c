@@ -27,7 +27,7 @@ static json_t *list_texts(char **texts)
 	json_t *list = json_array();
 
 	for (; *texts; texts++)
-		json_array_append_new(list, cli_json_text(*texts));
+		json_array_append_new(list, json_text(*texts));
 	return list;
 }
 
@@ -44,10 +44,9 @@ static void add_commands(json_t *commands, const struct split_record *record, co
 		if (!arguments)
 			continue;
 		json_array_append_new(arguments, json_string("-c"));
-		json_array_append_new(arguments, cli_json_text(file));
-		json_array_append_new(commands,
-				      json_pack("{so so so}", "directory", cli_json_text(directory), "file",
-						cli_json_text(file), "arguments", arguments));
+		json_array_append_new(arguments, json_text(file));
+		json_array_append_new(commands, json_pack("{so so so}", "directory", json_text(directory),
+							  "file", json_text(file), "arguments", arguments));
 	}
 }
 
@@ -84,17 +83,15 @@ static json_t *deliver(const struct project *project, const GArray *records, con
 		add_commands(commands, record, project->source, folder);
 		move_into(record->files, staged_folder);
 		json_array_append_new(
-			files, json_pack("{so so si ss so}", "source", cli_json_text(record->source),
-					 "folder", cli_json_text(name), "functions", record->function_count,
-					 "text", record->is_preprocessed ? "preprocessed" : "as written",
-					 "together", list_texts(record->together)));
+			files, json_pack("{so so si ss so}", "source", json_text(record->source), "folder",
+					 json_text(name), "functions", record->function_count, "text",
+					 record->is_preprocessed ? "preprocessed" : "as written", "together",
+					 list_texts(record->together)));
 	}
-
-	g_autofree char *text = json_dumps(commands, JSON_INDENT(1));
 
 	g_autofree char *mark = g_build_filename(staged, SPLIT_OUTPUT_MARK, NULL);
 
-	file_write_text(commands_path, text);
+	file_write_json(commands_path, commands);
 	file_write_text(mark, "");
 	path_rename(staged, output);
 	return files;
@@ -146,7 +143,7 @@ int cmd_split(char **arguments)
 	json_t *files = deliver(project, records, absolute);
 
 	describe(records, output, summary);
-	cli_report(json_pack("{so so so}", "output", cli_json_text(absolute), "files", files, "unchanged",
+	cli_report(json_pack("{so so so}", "output", json_text(absolute), "files", files, "unchanged",
 			     cli_report_problems(built.problems)),
 		   summary);
 	return EXIT_SUCCESS;

@@ -45,20 +45,13 @@ const char *cli_source(char **arguments)
 	return arguments[0] ? arguments[0] : settings.source;
 }
 
-json_t *cli_json_text(const char *text)
-{
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-
-	return json_string(valid);
-}
-
 json_t *cli_report_problems(GPtrArray *problems)
 {
 	json_t *list = json_array();
 
 	FOR_EACH_POINTER (char, problem, problems) {
 		warn("built unchanged: %s", problem);
-		json_array_append_new(list, cli_json_text(problem));
+		json_array_append_new(list, json_text(problem));
 	}
 	g_ptr_array_unref(problems);
 	return list;
@@ -68,7 +61,7 @@ void cli_report(json_t *result, const GString *summary)
 {
 	progress_clear();
 	if (settings.json) {
-		json_dumpf(result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+		json_dumpf(result, stdout, JSON_STYLE);
 		putchar('\n');
 	} else {
 		fputs(summary->str, stdout);

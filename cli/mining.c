@@ -25,10 +25,9 @@ static json_t *file_to_json(const struct file_summary *file)
 							(json_int_t)prediction->memory_pages[m], "before",
 							(json_int_t)prediction->before.faults[m], "after",
 							(json_int_t)prediction->after.faults[m]));
-	return json_pack("{so so si sI sI s{sI sI sI} so so*}", "file", cli_json_text(file->file), "units",
-			 units, "groups", file->group_count, "serving_bytes",
-			 (json_int_t)prediction->serving_bytes, "padding_bytes",
-			 (json_int_t)file->padding_bytes, "pages", "before",
+	return json_pack("{so so si sI sI s{sI sI sI} so so*}", "file", json_text(file->file), "units", units,
+			 "groups", file->group_count, "serving_bytes", (json_int_t)prediction->serving_bytes,
+			 "padding_bytes", (json_int_t)file->padding_bytes, "pages", "before",
 			 (json_int_t)prediction->before.pages, "after", (json_int_t)prediction->after.pages,
 			 "floor", (json_int_t)prediction->floor_pages, "faults", faults, "whole_share",
 			 file->whole_share >= 0 ? json_real(file->whole_share) : NULL);

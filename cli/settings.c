@@ -79,8 +79,8 @@ const struct setting setting_table[] = {
 	{"dry-run", NULL, OPTIONS_REPLAY, SETTING_FLAG, &settings.dry_run,
 	 NULL, "List the requests, or count them with --json, and send nothing", NO_RANGE},
 
-	{NULL, "deploy.program", 0, SETTING_TEXT, &settings.program, NULL, NULL, NO_RANGE},
-	{NULL, "deploy.target", 0, SETTING_PATH, &settings.target, NULL, NULL, NO_RANGE},
+	{NULL, "deploy.program", 0, SETTING_TEXT, &settings.deploy.program, NULL, NULL, NO_RANGE},
+	{NULL, "deploy.target", 0, SETTING_PATH, &settings.deploy.target, NULL, NULL, NO_RANGE},
 
 	{"layout", "build.layout", OPTIONS_COMMON, SETTING_PATH, &settings.layout,
 	 "FILE", "The layout database (" DEFAULT_LAYOUT ")", NO_RANGE},

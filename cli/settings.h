@@ -3,6 +3,7 @@
 
 #include "driver/training.h"
 #include "driver/web_server.h"
+#include "release/deploy.h"
 
 #define DEFAULT_CONFIG "slicer.conf"
 
@@ -26,7 +27,7 @@ struct settings {
 	const char *document_root;
 	bool refreshes;
 
-	const char *program, *target;
+	struct deploy_options deploy;
 };
 
 extern struct settings settings;
@@ -45,6 +46,13 @@ enum option_group {
 	OPTIONS_SENDING = 1 << 9,
 	OPTIONS_REPLAY = 1 << 10,
 	OPTIONS_INIT = 1 << 11,
+	OPTIONS_VERIFY = 1 << 12,
+	OPTIONS_RUN = 1 << 13,
+	OPTIONS_REPORT = 1 << 14,
+	OPTIONS_WATCH = 1 << 15,
+	OPTIONS_DEPLOY = 1 << 16,
+	OPTIONS_ROLLBACK = 1 << 17,
+	OPTIONS_STATUS = 1 << 18,
 };
 
 enum setting_kind {

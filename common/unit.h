@@ -19,6 +19,7 @@ struct unit {
 	const char *references; /* every symbol that its code names, likewise */
 	uint64_t size_bytes;
 	uint32_t align_bytes;
+	uint64_t shape;         /* a hash of its mnemonics */
 	uint64_t plain_address; /* in the plain build of the file being laid out */
 
 	/* From the traces. */
@@ -29,7 +30,9 @@ struct unit {
 	/* From the miner. */
 	uint32_t short_windows; /* see windows_count_short() */
 	enum tier tier;
-	uint32_t group; /* units of a group share a page; 0 outside the groups */
+	uint32_t group;         /* units of a group share a page; 0 outside the groups */
+	const char *companion;  /* the symbol of the unit in its group that it most runs with; or NULL */
+	double companion_share; /* of its windows, those that hold the companion too */
 
 	/* From units_place(). */
 	uint64_t offset;

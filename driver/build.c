@@ -56,6 +56,14 @@ bool build_is_ready(const struct project *project, enum tree tree)
 	return stamp.settings == hash_settings(project) && path_exists(files);
 }
 
+uint64_t build_recipe(const struct project *project, enum tree tree)
+{
+	struct stamp stamp = stamp_read(project, tree);
+
+	g_free(stamp.channel);
+	return hash_text(stamp.source, project->command);
+}
+
 char *build_channel(const struct project *project)
 {
 	return stamp_read(project, TREE_TRACED).channel;

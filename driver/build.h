@@ -20,6 +20,9 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 /* Whether a tree was built whole, with the project's settings. */
 bool build_is_ready(const struct project *project, enum tree tree);
 
+/* A value that changes with the source and the settings that a ready tree was built from. */
+uint64_t build_recipe(const struct project *project, enum tree tree);
+
 /* Builds the plain tree unless it is ready and the source has not changed since. */
 void build_refresh_plain(struct project *project);
 

@@ -2,6 +2,7 @@
  * with a message that names the file. */
 #pragma once
 
+#include "common/layout.h"
 #include "common/trace.h"
 
 struct store;
@@ -10,6 +11,8 @@ struct store;
 struct store *store_open(const char *path);
 /* Whether there is anything at `path` for store_open() to check. */
 bool store_exists(const char *path);
+/* For a command that only reads. It blocks no other for longer than the store is open. */
+struct store *store_open_to_read(const char *path);
 void store_commit(struct store *store);
 /* Discards whatever was not committed. */
 void store_free(struct store *store);
@@ -28,3 +31,5 @@ uint64_t store_digest_runs(struct store *store, enum grain grain);
 void store_clear_layout(struct store *store);
 /* `order` holds placed units (common/unit.h). */
 void store_add_layout(struct store *store, const char *file, const GPtrArray *order);
+/* Those of every file, by its name. */
+GPtrArray *store_load_layouts(struct store *store);

@@ -1,0 +1,11 @@
+/* What past runs of the weekly job came to. It is kept in .slicer, so it outlasts layout.db, and can be read
+ * without the lock. */
+#pragma once
+
+#include <jansson.h>
+
+/* The results of `slicer run --json` (see docs/weekly.md), oldest first; an empty array if there are none. */
+json_t *history_load(void);
+
+/* Adds a result, and forgets the oldest beyond a fixed number. */
+void history_add(json_t *result);
