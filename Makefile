@@ -83,7 +83,7 @@ $(BUILD)/%.lex.c: %.l
 	@mkdir -p $(@D)
 	flex --header-file=$(@:.c=.h) -o $@ $<
 
-$(BUILD)/store/store.o: schema.sql
+$(BUILD)/store/store.o: schema.sql $(wildcard store/*.sql)
 $(BUILD)/driver/templates.o: $(wildcard templates/*)
 # Only lint makes this object. Its entry point saves general registers alone.
 $(BUILD)/runtime/tracer.o: override CFLAGS += -mgeneral-regs-only

@@ -2,7 +2,7 @@
 -- It holds names from the program's source and counts; never an address, header or URL of a client.
 
 PRAGMA application_id = 0x536c6963; -- "Slic"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 -- What `slicer instrument` remembers for later commands, and what the stored layout was mined from.
 CREATE TABLE setting (
@@ -13,7 +13,10 @@ CREATE TABLE setting (
 -- An executable or shared object.
 CREATE TABLE file (
 	id INTEGER PRIMARY KEY,
-	path TEXT NOT NULL UNIQUE -- within the tree
+	path TEXT NOT NULL UNIQUE, -- within the tree
+	-- The extent of its units in the plain build, once it has a layout.
+	code_address INTEGER NOT NULL DEFAULT 0,
+	code_bytes INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 -- A traced function. Its identity is its object, symbol and shape, never an address.
@@ -21,7 +24,7 @@ CREATE TABLE function (
 	id INTEGER PRIMARY KEY,
 	object TEXT NOT NULL,   -- the object file's path within the tree
 	symbol TEXT NOT NULL,
-	shape INTEGER NOT NULL, -- a fingerprint of its code where its sites depend on that, else 0
+	shape INTEGER NOT NULL, -- a fingerprint of its code; 0 if it has none of its own
 	callees TEXT NOT NULL,  -- names that its source calls, separated by spaces
 	UNIQUE (object, symbol, shape)
 ) STRICT;
@@ -33,7 +36,10 @@ CREATE TABLE run (
 	grain TEXT NOT NULL CHECK (grain IN ('function', 'block')),
 	kept_events INTEGER NOT NULL,    -- in this run's bursts
 	skipped_events INTEGER NOT NULL, -- between its bursts, estimated
-	lost_events INTEGER NOT NULL     -- within its bursts, for lack of room
+	lost_events INTEGER NOT NULL,    -- within its bursts, for lack of room
+	uid INTEGER NOT NULL DEFAULT 0,  -- random, so that a merge takes each run once
+	recorded_events INTEGER NOT NULL DEFAULT 0, -- kept_events, before the run was thinned with age
+	later_runs INTEGER NOT NULL DEFAULT 0       -- trained after it; merged runs do not count
 ) STRICT;
 
 -- A site that a run reached.
@@ -44,7 +50,7 @@ CREATE TABLE hit (
 	function INTEGER NOT NULL REFERENCES function,
 	site INTEGER NOT NULL,   -- within the function; 0 is its entry
 	phases INTEGER NOT NULL, -- the sum of 1 for start-up, 2 for serving and 4 for shutdown
-	count INTEGER NOT NULL,  -- within bursts; 0 for a site reached only between them
+	count INTEGER NOT NULL,  -- within the recorded bursts; 0 for a site reached only between them
 	PRIMARY KEY (run, event)
 ) STRICT, WITHOUT ROWID;
 
@@ -69,7 +75,19 @@ CREATE TABLE placement (
 	size_bytes INTEGER NOT NULL,
 	padding_bytes INTEGER NOT NULL, -- before the unit
 	touches INTEGER NOT NULL,       -- how often control came to it while serving, within bursts
+	plain_address INTEGER NOT NULL DEFAULT 0,
+	companion TEXT NOT NULL DEFAULT '',      -- the unit of its group that it most runs with
+	companion_share REAL NOT NULL DEFAULT 0, -- of the windows that hold it, those that hold the companion
 	PRIMARY KEY (file, position)
+) STRICT, WITHOUT ROWID;
+
+-- Predicted faults on the training traffic, with room for so many pages of the file's code.
+CREATE TABLE fault_curve (
+	file INTEGER NOT NULL REFERENCES file,
+	memory_pages INTEGER NOT NULL,
+	plain_faults INTEGER NOT NULL,
+	optimized_faults INTEGER NOT NULL,
+	PRIMARY KEY (file, memory_pages)
 ) STRICT, WITHOUT ROWID;
 
 -- Every function that training reached, with its calls within bursts.

@@ -38,7 +38,8 @@ void cli_describe_training(const struct training_summary *training, json_t *resu
 /* The page size to lay out for. */
 uint32_t cli_page_bytes(const struct project *project);
 /* Adds a table of struct file_summary to a result. */
-void cli_describe_layout(const GArray *files, uint32_t page_bytes, json_t *result, GString *summary);
+void cli_describe_layout(const struct project *project, const GArray *files, json_t *result,
+			 GString *summary);
 
 int cmd_init(char **arguments);
 int cmd_instrument(char **arguments);
@@ -47,3 +48,4 @@ int cmd_record(char **arguments);
 int cmd_mine(char **arguments);
 int cmd_build(char **arguments);
 int cmd_split(char **arguments);
+int cmd_merge(char **arguments);

@@ -14,7 +14,7 @@ static GArray *mine_split_sources(struct project *project, uint32_t page_bytes)
 		die("--split source needs traces at function grain; run 'slicer instrument' without --grain, "
 		    "and train again");
 	g_ptr_array_unref(build_run(project, TREE_OPTIMIZED, &options).problems);
-	return mining_run(project, TREE_OPTIMIZED, page_bytes);
+	return mining_run(project, &(struct mining){.units_from = TREE_OPTIMIZED, .page_bytes = page_bytes});
 }
 
 int cmd_build(char **arguments)
@@ -40,7 +40,7 @@ int cmd_build(char **arguments)
 	json_t *result = json_pack("{so so}", "tree", json_text(tree), "unchanged",
 				   cli_report_problems(built.problems));
 
-	cli_describe_layout(files, page_bytes, result, summary);
+	cli_describe_layout(project, files, result, summary);
 	g_string_append(summary, "The optimized build is in .slicer/optimized, with every address checked.\n"
 				 "Next: test it, and install it as you would the plain one.\n");
 	cli_report(result, summary);

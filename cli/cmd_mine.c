@@ -11,12 +11,12 @@ int cmd_mine(char **arguments)
 	mining_require_traces(project);
 	build_refresh_plain(project);
 
-	g_autoptr(GArray) files = mining_run(project, TREE_PLAIN, page_bytes);
+	g_autoptr(GArray) files = mining_run(project, &(struct mining){.page_bytes = page_bytes});
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 
 	project_commit(project);
-	cli_describe_layout(files, page_bytes, result, summary);
+	cli_describe_layout(project, files, result, summary);
 	g_string_append(summary, "Next: 'slicer build'.\n");
 	cli_report(result, summary);
 	return EXIT_SUCCESS;

@@ -25,6 +25,8 @@ static const struct subcommand commands[] = {
 	{"mine", "", "Compute the layout and predict its gain, without linking", OPTIONS_MINING, 0, cmd_mine},
 	{"build", "", "Build the optimized program, mining first if needed", OPTIONS_MINING | OPTIONS_BUILD,
 	 0, cmd_build},
+	{"merge", "DATABASE...", "Add the training of other hosts' databases to this one", OPTIONS_MERGE, ANY,
+	 cmd_merge},
 	{"split", "[SRC] -o DIR", "Write a source tree out as one C file for each function",
 	 OPTIONS_BUILD_COMMAND | OPTIONS_SPLIT, 1, cmd_split},
 };

@@ -20,11 +20,14 @@ static json_t *file_to_json(const struct file_summary *file)
 
 	for (enum tier tier = 0; tier < TIERS; tier++)
 		json_object_set_new(units, tier_names[tier], json_integer(file->unit_counts[tier]));
-	for (int m = 0; m < MEMORY_SIZES; m++)
+	for (int size = 0; size < MEMORY_SIZES; size++) {
+		int m = predict_headline_point(size);
+
 		json_array_append_new(faults, json_pack("{sI sI sI}", "memory_pages",
 							(json_int_t)prediction->memory_pages[m], "before",
 							(json_int_t)prediction->before.faults[m], "after",
 							(json_int_t)prediction->after.faults[m]));
+	}
 	return json_pack("{so so si sI sI s{sI sI sI} so so*}", "file", json_text(file->file), "units", units,
 			 "groups", file->group_count, "serving_bytes", (json_int_t)prediction->serving_bytes,
 			 "padding_bytes", (json_int_t)file->padding_bytes, "pages", "before",
@@ -51,20 +54,23 @@ static void describe_file(const struct file_summary *file, GString *summary)
 	g_string_append_printf(summary, "  %-34s%12s%12s%8s\n  %-34s%12" PRIu64 "%12" PRIu64 "%8" PRIu64 "\n",
 			       "", "before", "after", "floor", "pages of serving code",
 			       prediction->before.pages, prediction->after.pages, prediction->floor_pages);
-	for (int m = 0; m < MEMORY_SIZES; m++) {
+	for (int size = 0; size < MEMORY_SIZES; size++) {
+		int m = predict_headline_point(size);
 		g_autofree char *label =
 			g_strdup_printf("predicted faults in %" PRIu64 " page%s", prediction->memory_pages[m],
 					prediction->memory_pages[m] == 1 ? "" : "s");
 
-		if (!m || prediction->memory_pages[m] != prediction->memory_pages[m - 1])
+		if (!size ||
+		    prediction->memory_pages[m] != prediction->memory_pages[predict_headline_point(size - 1)])
 			g_string_append_printf(summary, "  %-34s%12" PRIu64 "%12" PRIu64 "\n", label,
 					       prediction->before.faults[m], prediction->after.faults[m]);
 	}
 }
 
-void cli_describe_layout(const GArray *files, uint32_t page_bytes, json_t *result, GString *summary)
+void cli_describe_layout(const struct project *project, const GArray *files, json_t *result, GString *summary)
 {
 	json_t *list = json_array();
+	double stale = mining_stale_share(project);
 
 	FOR_EACH (struct file_summary, file, files) {
 		if (json_array_size(list) < LISTED_FILES)
@@ -74,5 +80,11 @@ void cli_describe_layout(const GArray *files, uint32_t page_bytes, json_t *resul
 	if (files->len > LISTED_FILES)
 		g_string_append_printf(summary, "and %u more files, which --json lists\n",
 				       files->len - LISTED_FILES);
-	json_object_update_new(result, json_pack("{si so}", "page_size", page_bytes, "files", list));
+	if (stale > 0)
+		g_string_append_printf(
+			summary,
+			"%.1f%% of the trained execution is stale: its code has changed or gone since.\n",
+			100 * stale);
+	json_object_update_new(result, json_pack("{si sf so}", "page_size", cli_page_bytes(project),
+						 "stale_share", stale, "files", list));
 }

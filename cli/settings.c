@@ -39,6 +39,9 @@ const struct setting setting_table[] = {
 	{"output", NULL, OPTIONS_SPLIT, SETTING_PATH, &settings.output,
 	 "DIR", "The folder to write; it must be new or empty", .letter = 'o'},
 
+	{"output", NULL, OPTIONS_MERGE, SETTING_PATH, &settings.output,
+	 "FILE", "The database to add to (the one of --layout)", .letter = 'o'},
+
 	{NULL, "train.command", 0, SETTING_VERBATIM, &settings.training.command, NULL, NULL, NO_RANGE},
 	{"start", "train.start", OPTIONS_SERVER, SETTING_VERBATIM, &settings.training.start,
 	 "CMD", "The shell command that starts the server, run at the root of the built tree", NO_RANGE},

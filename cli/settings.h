@@ -53,6 +53,7 @@ enum option_group {
 	OPTIONS_DEPLOY = 1 << 16,
 	OPTIONS_ROLLBACK = 1 << 17,
 	OPTIONS_STATUS = 1 << 18,
+	OPTIONS_MERGE = 1 << 19,
 };
 
 enum setting_kind {

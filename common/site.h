@@ -18,7 +18,7 @@ enum site_kind {
 struct traced_function {
 	char *symbol;
 	char *callees;  /* names that its source calls directly, separated by spaces; never NULL */
-	uint64_t shape; /* tells versions of the function apart where its sites depend on them; else 0 */
+	uint64_t shape; /* tells versions of the function apart; 0 if it has no code of its own */
 	uint32_t site_count;
 };
 

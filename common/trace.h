@@ -48,6 +48,10 @@ struct run {
 	uint64_t kept_events;
 	uint64_t skipped_events; /* between bursts, estimated */
 	uint64_t lost_events;    /* within bursts, for lack of room */
+
+	/* From the store; see schema.sql. */
+	int64_t uid, finished_at_s;
+	uint64_t recorded_events, later_runs;
 };
 
 struct run *run_new(void);

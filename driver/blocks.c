@@ -79,8 +79,9 @@ bool blocks_make_object(struct compilation *work, GBytes *assembly)
 	if (settings->grain == GRAIN_BLOCK && settings->tree == TREE_TRACED)
 		return blocks_make_traced(work, assembly);
 
-	OWNED(cut_plan) plan =
-		settings->tree == TREE_OPTIMIZED ? cut_plan_load(settings->state, work->record->name) : NULL;
+	OWNED(cut_plan) plan = settings->tree == TREE_OPTIMIZED
+				       ? cut_plan_load(settings->state, TREE_PLAIN, work->record->name)
+				       : NULL;
 
 	return plan ? blocks_make_cut(work, assembly, plan, true)
 		    : step_assemble(work, assembly, "", work->object);

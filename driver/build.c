@@ -259,6 +259,8 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 			   g_variant_new(STAMP_FORMAT, hash_settings(project), source_digest, channel));
 	if (tree == TREE_PLAIN)
 		cache_prune(project->state, start_us);
+	if (tree == TREE_OPTIMIZED)
+		cut_plans_keep(project->state);
 	return summarize(project, tree);
 }
 

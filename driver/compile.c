@@ -81,6 +81,19 @@ static GHashTable *list_emitted(const GPtrArray *units)
 	return emitted;
 }
 
+static void copy_shapes(GArray *functions, const GPtrArray *units)
+{
+	g_autoptr(GHashTable) by_symbol = g_hash_table_new(g_str_hash, g_str_equal);
+
+	FOR_EACH_POINTER (struct unit, unit, units)
+		g_hash_table_insert(by_symbol, (void *)unit->symbol, unit);
+	FOR_EACH (struct traced_function, function, functions) {
+		const struct unit *unit = g_hash_table_lookup(by_symbol, function->symbol);
+
+		function->shape = unit ? unit->shape : 0;
+	}
+}
+
 static void keep_source(const struct compilation *work, const GString *text)
 {
 	g_autofree char *name = g_strconcat(work->record->name, ".i", NULL);
@@ -101,6 +114,7 @@ static bool make_traced(struct compilation *work)
 	if (!text)
 		return false;
 	record->id = hash_bytes(work->key, text->str, text->len);
+	copy_shapes(record->functions, record->units);
 	g_ptr_array_set_size(record->units, 0);
 
 	g_autofree char *gates = gates_define(record->id, record->functions);

@@ -4,13 +4,13 @@
 #include "common/diag.h"
 #include "common/each.h"
 #include "common/files.h"
-#include "driver/cutting.h"
+#include "driver/program_reading.h"
 #include "driver/records.h"
-#include "miner/blocks.h"
-#include "miner/calls.h"
+
 #include "miner/miner.h"
 #include "store/store.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 /* Kept beside the plans, so that `slicer build` can report on them without mining again. */
@@ -21,104 +21,6 @@ void mining_require_traces(const struct project *project)
 	if (!store_digest_runs(project->store, project->grain))
 		die("'%s' holds no traces at %s grain; run 'slicer replay' or 'slicer record' first",
 		    project->layout, grain_names[project->grain]);
-}
-
-/* A static function is told from its namesakes by its source file's name. */
-static const struct object_symbol *find_symbol(GHashTable *symbols, const struct unit *unit,
-					       const char *source)
-{
-	const char *slice = strstr(unit->symbol, ".slice.");
-	g_autofree char *function =
-		g_strndup(unit->symbol, slice ? (size_t)(slice - unit->symbol) : strlen(unit->symbol));
-	const GPtrArray *namesakes = g_hash_table_lookup(symbols, text_intern(function));
-
-	if (!namesakes)
-		return NULL;
-	FOR_EACH_POINTER (struct object_symbol, symbol, namesakes)
-		if (symbol->source == source)
-			return symbol;
-	return namesakes->pdata[0];
-}
-
-/* The file's units are those whose symbols it has. NULL if the plain build no longer links it. */
-static struct program *program_load(const struct project *project, enum tree tree, const char *file,
-				    const GPtrArray *objects)
-{
-	OWNED(object) linked = link_record_load(project->state, tree, file);
-	g_autoptr(GHashTable) symbols =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-
-	if (!linked)
-		return NULL;
-	FOR_EACH (struct object_symbol, symbol, linked->symbols) {
-		if (!g_hash_table_contains(symbols, symbol->name))
-			g_hash_table_insert(symbols, (void *)symbol->name, g_ptr_array_new());
-		g_ptr_array_add(g_hash_table_lookup(symbols, symbol->name), symbol);
-	}
-
-	GPtrArray *units = units_new();
-	g_autoptr(GHashTable) lto_objects = g_hash_table_new(NULL, NULL);
-	/* Code that a link generated belongs to that file alone. */
-	g_autofree char *own_pieces = g_strconcat(file, "(", NULL);
-
-	FOR_EACH_POINTER (struct object_record, object, objects) {
-		if (object->is_lto && *object->source == '\0' && !g_str_has_prefix(object->name, own_pieces))
-			continue;
-		if (object->is_lto)
-			g_hash_table_add(lto_objects, (void *)object->name);
-		FOR_EACH_POINTER (struct unit, unit, object->units) {
-			const struct object_symbol *symbol = find_symbol(symbols, unit, object->source);
-
-			if (!symbol || !unit->size_bytes)
-				continue;
-			struct unit *copy = g_memdup2(unit, sizeof *unit);
-
-			copy->plain_address += symbol->address;
-			g_ptr_array_add(units, copy);
-		}
-	}
-	return program_new(file, units, lto_objects);
-}
-
-static GPtrArray *programs_load(const struct project *project, enum tree tree, const GPtrArray *runs,
-				const GPtrArray *objects)
-{
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	GPtrArray *programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
-
-	FOR_EACH_POINTER (struct run, run, runs) {
-		FOR_EACH (struct hit, hit, run->hits) {
-			struct program *program = g_hash_table_add(seen, (void *)hit->file)
-							  ? program_load(project, tree, hit->file, objects)
-							  : NULL;
-
-			if (program)
-				g_ptr_array_add(programs, program);
-		}
-	}
-	return programs;
-}
-
-static GPtrArray *programs_read(const struct project *project, enum tree tree, const GPtrArray *runs)
-{
-	g_autoptr(GPtrArray) objects = object_records_load(project->state, tree);
-	g_autoptr(GPtrArray) profiles = project->grain == GRAIN_BLOCK ? blocks_profile(runs) : NULL;
-
-	if (profiles)
-		cutting_run(project, objects, profiles);
-
-	struct object_record *guests = guest_record_load(project->state);
-
-	if (guests)
-		g_ptr_array_add(objects, guests);
-
-	GPtrArray *programs = programs_load(project, tree, runs, objects);
-
-	if (profiles)
-		blocks_read(runs, profiles, programs);
-	else
-		calls_read(runs, programs);
-	return programs;
 }
 
 /* How many events of the training each kept event stands for. */
@@ -145,7 +47,7 @@ static struct file_summary summarize(const struct program *program, uint32_t pag
 		summary.group_count = MAX(summary.group_count, unit->group);
 		summary.padding_bytes += unit->padding_bytes;
 	}
-	for (int m = 0; m < MEMORY_SIZES; m++) {
+	for (int m = 0; m < CURVE_POINTS; m++) {
 		summary.prediction.before.faults[m] =
 			(uint64_t)(ratio * (double)summary.prediction.before.faults[m]);
 		summary.prediction.after.faults[m] =
@@ -187,39 +89,124 @@ static void summaries_save(const struct project *project, uint32_t page_bytes, c
 	file_write_variant(path, g_variant_new(SUMMARIES_TYPE, hash_inputs(project, page_bytes), &list));
 }
 
-GArray *mining_run(struct project *project, enum tree units_from, uint32_t page_bytes)
+static void store_layout(struct store *store, const struct program *program, GPtrArray *order,
+			 const struct prediction *prediction)
+{
+	g_autoptr(GArray) curve = g_array_new(FALSE, FALSE, sizeof(struct fault_point));
+	uint64_t start = UINT64_MAX, end = 0;
+
+	FOR_EACH_POINTER (struct unit, unit, program->units) {
+		start = MIN(start, unit->plain_address);
+		end = MAX(end, unit->plain_address + unit->size_bytes);
+	}
+	for (int m = 0; m < CURVE_POINTS; m++)
+		if (!m || prediction->memory_pages[m] != prediction->memory_pages[m - 1])
+			g_array_append_vals(curve,
+					    &(struct fault_point){prediction->memory_pages[m],
+								  prediction->before.faults[m],
+								  prediction->after.faults[m]},
+					    1);
+	store_add_layout(store, &(struct layout){program->file, order, start, end - start, curve});
+}
+
+/* Names the training and the page size of a layout of the plain tree's units. */
+static char *describe_origin(const struct project *project, uint32_t page_bytes)
+{
+	return g_strdup_printf("%016" PRIx64 " %u %d", store_digest_runs(project->store, project->grain),
+			       page_bytes, RECORDS_FORMAT);
+}
+
+static void store_origin(struct project *project, const struct mining *mining, double stale)
+{
+	g_autofree char *page_size = g_strdup_printf("%u", mining->page_bytes);
+	g_autofree char *origin = describe_origin(project, mining->page_bytes);
+	g_autofree char *stale_text = g_strdup_printf("%.4f", stale);
+
+	store_set_setting(project->store, "page_size", page_size);
+	store_set_setting(project->store, "mined_from", mining->units_from == TREE_PLAIN ? origin : "");
+	store_set_setting(project->store, "stale_share", stale_text);
+}
+
+static GPtrArray *read_built_programs(const struct project *project, const GPtrArray *runs)
+{
+	g_autoptr(GPtrArray) newest = g_ptr_array_new();
+
+	g_ptr_array_add(newest, runs->pdata[runs->len - 1]);
+	return programs_read(project, TREE_OPTIMIZED, newest, &(double){0});
+}
+
+static void compare_with_built(struct file_summary *summary, const struct program *program,
+			       const GPtrArray *built_programs, uint32_t page_bytes)
+{
+	const struct program *built = programs_find(built_programs, program->file);
+
+	if (!built)
+		return;
+	summary->fresh.plain = predict_fresh_faults(program, &summary->prediction, page_bytes, true);
+	summary->fresh.built = predict_fresh_faults(built, &summary->prediction, page_bytes, true);
+	summary->fresh.mined = predict_fresh_faults(program, &summary->prediction, page_bytes, false);
+}
+
+GArray *mining_run(struct project *project, const struct mining *mining)
 {
 	progress("Reading the traces");
 	plans_remove(project->state);
 
+	uint32_t page_bytes = mining->page_bytes;
+	double stale = 0;
 	g_autoptr(GPtrArray) runs = store_load_runs(project->store, project->grain);
-	g_autoptr(GPtrArray) programs = programs_read(project, units_from, runs);
-	g_autofree char *page_setting = g_strdup_printf("%u", page_bytes);
+	g_autoptr(GPtrArray) programs = programs_read(project, mining->units_from, runs, &stale);
+	g_autoptr(GPtrArray) built =
+		mining->compares ? read_built_programs(project, runs) : g_ptr_array_new();
+	g_autoptr(GPtrArray) earlier =
+		mining->keeps_layout ? store_load_layouts(project->store) : layouts_new();
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 
 	store_clear_layout(project->store);
 	FOR_EACH_POINTER (struct program, program, programs) {
 		progress("Laying out %s", program->file);
 
-		g_autoptr(GPtrArray) order = miner_lay_out(program, page_bytes);
+		g_autoptr(GPtrArray) order =
+			miner_lay_out(program, layouts_find(earlier, program->file), page_bytes);
 
 		if (!order->len)
 			continue;
 
 		struct file_summary summary = summarize(program, page_bytes, sampling_ratio(runs));
 
+		compare_with_built(&summary, program, built, page_bytes);
 		g_array_append_val(summaries, summary);
-		store_add_layout(project->store, program->file, order);
+		store_layout(project->store, program, order, &summary.prediction);
 		plan_save(order, page_bytes, project->state, program->file);
 	}
 	if (!summaries->len)
 		die("the traces in '%s' match no code of this build; run 'slicer instrument' and train again",
 		    project->layout);
 	g_array_sort(summaries, compare_summaries);
-	store_set_setting(project->store, "page_size", page_setting);
-	if (units_from == TREE_PLAIN)
+	store_origin(project, mining, stale);
+	if (mining->units_from == TREE_PLAIN)
 		summaries_save(project, page_bytes, summaries);
 	return summaries;
+}
+
+/* Below a tenth of plain's faults, a layout's own are mostly the luck of its sample. */
+double mining_gain(const GArray *summaries)
+{
+	double plain = 0, built = 0, mined = 0;
+
+	FOR_EACH (struct file_summary, summary, summaries) {
+		plain += summary->fresh.plain;
+		built += summary->fresh.built;
+		mined += summary->fresh.mined;
+	}
+	return (built - mined) / MAX(MAX(built, plain / 10), 1);
+}
+
+double mining_stale_share(const struct project *project)
+{
+	g_autofree char *stored = store_get_setting(project->store, "stale_share");
+
+	return stored ? g_ascii_strtod(stored, NULL) : 0;
 }
 
 GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes)
@@ -227,13 +214,16 @@ GArray *mining_run_if_needed(struct project *project, uint32_t page_bytes)
 	g_autofree char *path = summaries_path(project);
 	g_autoptr(GVariant) saved = file_read_variant(path, SUMMARIES_TYPE);
 	g_autoptr(GVariantIter) list = NULL;
-	g_autofree char *stored = store_get_setting(project->store, "page_size");
+	g_autofree char *stored = store_get_setting(project->store, "mined_from");
+	g_autofree char *origin = describe_origin(project, page_bytes);
+	bool is_current = g_strcmp0(stored, origin) == 0;
 	uint64_t inputs = 0;
 
 	if (saved)
 		g_variant_get(saved, SUMMARIES_TYPE, &inputs, &list);
-	if (!stored || inputs != hash_inputs(project, page_bytes))
-		return mining_run(project, TREE_PLAIN, page_bytes);
+	if (!is_current || inputs != hash_inputs(project, page_bytes))
+		return mining_run(project,
+				  &(struct mining){.page_bytes = page_bytes, .keeps_layout = is_current});
 
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(struct file_summary));
 	const char *file = NULL;

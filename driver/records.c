@@ -7,8 +7,8 @@
 #include <inttypes.h>
 
 /* Names are byte strings ("ay") because paths and symbols need not be UTF-8. */
-#define UNITS_TYPE "a(ayayayayaytuuu)"
-#define UNIT_FORMAT "(^&ay^&ay^&ay^&ay^&aytuuu)"
+#define UNITS_TYPE "a(ayayayayayttuuu)"
+#define UNIT_FORMAT "(^&ay^&ay^&ay^&ay^&ayttuuu)"
 #define FUNCTIONS_TYPE "a(ayaytu)"
 #define FUNCTION_FORMAT "(^ay^aytu)"
 #define OBJECT_TYPE "(ayayaybttaay" UNITS_TYPE FUNCTIONS_TYPE ")"
@@ -17,7 +17,7 @@
 #define SYMBOL_FORMAT "(^&ay^&ayt)"
 #define IMPORTS_TYPE "a(aybb)"
 #define LINK_TYPE "(" SYMBOLS_TYPE IMPORTS_TYPE ")"
-#define PROFILES_TYPE "a(aytat)"
+#define PROFILES_TYPE "a(aytataayau)"
 #define CUT_PLAN_TYPE "(" PROFILES_TYPE "aay)"
 #define PLAN_TYPE "(u" UNITS_TYPE ")"
 #define PLAN_FORMAT "(u@" UNITS_TYPE ")"
@@ -49,8 +49,8 @@ static GVariant *units_pack(const GPtrArray *units)
 
 	FOR_EACH_POINTER (struct unit, unit, units)
 		g_variant_builder_add(&list, UNIT_FORMAT, unit->object, unit->symbol, unit->section,
-				      unit->names, unit->references, unit->size_bytes, unit->align_bytes,
-				      unit->tier, unit->group);
+				      unit->names, unit->references, unit->shape, unit->size_bytes,
+				      unit->align_bytes, unit->tier, unit->group);
 	return g_variant_builder_end(&list);
 }
 
@@ -60,8 +60,8 @@ static void units_unpack(GVariant *list, GPtrArray *units)
 		struct unit *unit = g_new0(struct unit, 1);
 
 		g_variant_get_child(list, i, UNIT_FORMAT, &unit->object, &unit->symbol, &unit->section,
-				    &unit->names, &unit->references, &unit->size_bytes, &unit->align_bytes,
-				    &unit->tier, &unit->group);
+				    &unit->names, &unit->references, &unit->shape, &unit->size_bytes,
+				    &unit->align_bytes, &unit->tier, &unit->group);
 		INTERN(unit->object), INTERN(unit->symbol), INTERN(unit->section);
 		INTERN(unit->names), INTERN(unit->references);
 		g_ptr_array_add(units, unit);
@@ -285,35 +285,61 @@ GPtrArray *plan_load(uint32_t *page_bytes, const char *state, const char *name)
 	return order;
 }
 
-static char *cut_plan_path(const char *state, const char *name)
-{
-	return record_path(state, TREE_PLAIN, "plans/objects", hash_text(0, name));
-}
+#define CUT_PLANS "plans/objects"
 
 enum { HEAT_WORDS = sizeof(struct block_heat) / sizeof(uint64_t) };
 
+static GVariant *profile_pack(const struct profile *profile)
+{
+	GVariantBuilder slices = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
+
+	FOR_EACH (struct slice_origin, slice, profile->slices)
+		g_variant_builder_add(&slices, "^ay", slice->symbol);
+	return g_variant_new("(^ayt@ataay@au)", profile->symbol, profile->shape,
+			     g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, profile->blocks->data,
+						       profile->blocks->len * HEAT_WORDS, sizeof(uint64_t)),
+			     &slices,
+			     g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, profile->slices_of_blocks->data,
+						       profile->slices_of_blocks->len, sizeof(uint32_t)));
+}
+
+static void profile_unpack(GVariant *value, const char *object, GPtrArray *profiles)
+{
+	const char *symbol = NULL;
+	uint64_t shape = 0;
+	g_autoptr(GVariant) heat = NULL;
+	g_autoptr(GVariant) slices_of_blocks = NULL;
+	g_autofree const char **slices = NULL;
+
+	g_variant_get(value, "(^&ayt@at^a&ay@au)", &symbol, &shape, &heat, &slices, &slices_of_blocks);
+
+	struct profile *profile = profiles_add(profiles, object, symbol, shape);
+
+	g_array_append_vals(profile->blocks, g_variant_get_data(heat),
+			    g_variant_n_children(heat) / HEAT_WORDS);
+	g_array_append_vals(profile->slices_of_blocks, g_variant_get_data(slices_of_blocks),
+			    g_variant_n_children(slices_of_blocks));
+	for (const char **slice = slices; *slice; slice++)
+		g_array_append_vals(profile->slices, &(struct slice_origin){text_intern(*slice), 0}, 1);
+}
+
 void cut_plan_save(const struct cut_plan *plan, const char *state, const char *name)
 {
-	g_autofree char *path = cut_plan_path(state, name);
+	g_autofree char *path = record_path(state, TREE_PLAIN, CUT_PLANS, hash_text(0, name));
 	GVariantBuilder profiles = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(PROFILES_TYPE));
 	g_autofree void **bound = g_hash_table_get_keys_as_array(plan->bound_symbols, NULL);
 
 	FOR_EACH_POINTER (struct profile, profile, plan->profiles)
-		g_variant_builder_add(&profiles, "(^ayt@at)", profile->symbol, profile->shape,
-				      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, profile->blocks->data,
-								profile->blocks->len * HEAT_WORDS,
-								sizeof(uint64_t)));
+		g_variant_builder_add_value(&profiles, profile_pack(profile));
 	file_write_variant(path, g_variant_new("(" PROFILES_TYPE "^aay)", &profiles, bound));
 }
 
-struct cut_plan *cut_plan_load(const char *state, const char *name)
+struct cut_plan *cut_plan_load(const char *state, enum tree tree, const char *name)
 {
-	g_autofree char *path = cut_plan_path(state, name);
+	g_autofree char *path = record_path(state, tree, CUT_PLANS, hash_text(0, name));
 	g_autoptr(GVariant) value = file_read_variant(path, CUT_PLAN_TYPE);
 	g_autoptr(GVariantIter) profiles = NULL;
 	g_auto(GStrv) bound = NULL;
-	const char *symbol = NULL;
-	uint64_t shape = 0;
 
 	if (!value)
 		return NULL;
@@ -321,10 +347,9 @@ struct cut_plan *cut_plan_load(const char *state, const char *name)
 	struct cut_plan *plan = cut_plan_new(profiles_new());
 
 	g_variant_get(value, "(" PROFILES_TYPE "^aay)", &profiles, &bound);
-	for (GVariant *heat = NULL; g_variant_iter_next(profiles, "(^&ayt@at)", &symbol, &shape, &heat);
-	     g_variant_unref(heat))
-		g_array_append_vals(profiles_add(plan->profiles, name, symbol, shape)->blocks,
-				    g_variant_get_data(heat), g_variant_n_children(heat) / HEAT_WORDS);
+	for (GVariant *profile = NULL; (profile = g_variant_iter_next_value(profiles));
+	     g_variant_unref(profile))
+		profile_unpack(profile, name, plan->profiles);
 	for (char **each = bound; *each; each++)
 		g_hash_table_add(plan->bound_symbols, (void *)text_intern(*each));
 	return plan;
@@ -332,10 +357,23 @@ struct cut_plan *cut_plan_load(const char *state, const char *name)
 
 uint64_t cut_plan_hash(const char *state, const char *name)
 {
-	g_autofree char *path = cut_plan_path(state, name);
+	g_autofree char *path = record_path(state, TREE_PLAIN, CUT_PLANS, hash_text(0, name));
 	g_autoptr(GBytes) bytes = file_read(path);
 
 	return bytes ? hash_bytes(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : 0;
+}
+
+void cut_plans_keep(const char *state)
+{
+	g_autoptr(GPtrArray) paths = record_paths(state, TREE_PLAIN, CUT_PLANS);
+	g_autofree char *folder = record_folder(state, TREE_OPTIMIZED, CUT_PLANS);
+
+	FOR_EACH_POINTER (char, path, paths) {
+		g_autofree char *copy = g_build_filename(folder, strrchr(path, '/'), NULL);
+		g_autoptr(GBytes) plan = file_read(path);
+
+		file_write_bytes(copy, plan);
+	}
 }
 
 void plans_remove(const char *state)

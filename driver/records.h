@@ -8,7 +8,7 @@
 #include "object/object.h"
 
 /* Changes with the form of any record, so that trees built by another release are built again. */
-enum { RECORDS_FORMAT = 3 };
+enum { RECORDS_FORMAT = 4 };
 
 /* One compiled C file. */
 struct object_record {
@@ -58,7 +58,9 @@ GPtrArray *plan_load(uint32_t *page_bytes, const char *state, const char *name);
 
 /* How an object is to be cut. Loading gives NULL, and hashing 0, for one that is not. */
 void cut_plan_save(const struct cut_plan *plan, const char *state, const char *name);
-struct cut_plan *cut_plan_load(const char *state, const char *name);
+struct cut_plan *cut_plan_load(const char *state, enum tree tree, const char *name);
 uint64_t cut_plan_hash(const char *state, const char *name);
+/* Plans belong to the plain tree. This copies them to the optimized one, to tell how that was cut. */
+void cut_plans_keep(const char *state);
 
 void plans_remove(const char *state);

@@ -1,11 +1,9 @@
 #include "driver/templates.h"
 
-#define EMBED(symbol, file)                                                                               \
-	__asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"templates/" file "\"\n" \
-		".byte 0\n.popsection")
+#include "common/embed.h"
 
-EMBED(template_slicer_conf, "slicer.conf");
-EMBED(template_httpd_conf, "httpd.conf");
-EMBED(template_start_httpd, "start-httpd");
-EMBED(template_nginx_conf, "nginx.conf");
-EMBED(template_start_nginx, "start-nginx");
+EMBED(template_slicer_conf, "templates/slicer.conf");
+EMBED(template_httpd_conf, "templates/httpd.conf");
+EMBED(template_start_httpd, "templates/start-httpd");
+EMBED(template_nginx_conf, "templates/nginx.conf");
+EMBED(template_start_nginx, "templates/start-nginx");

@@ -93,7 +93,7 @@ struct site {
 /* A function that was not cut, or has changed since the run, is one unit that all its sites touch. */
 static struct site find_site(struct program *program, const struct profile *profile, const struct hit *hit)
 {
-	bool is_cut = hit->site < profile->slices_of_blocks->len;
+	bool is_cut = profile && hit->site < profile->slices_of_blocks->len;
 	const char *symbol = hit->symbol;
 
 	if (is_cut)
@@ -103,19 +103,12 @@ static struct site find_site(struct program *program, const struct profile *prof
 	program->event_count += hit->count;
 	program->whole_event_count += is_cut ? 0 : hit->count;
 
-	const GArray *indexes = program_find(program, symbol);
+	uint32_t index = program_find_unit(program, hit->object, symbol);
 
-	if (!indexes)
+	if (index == NO_UNIT)
 		return (struct site){0};
-	FOR_EACH (uint32_t, index, indexes) {
-		struct unit *unit = program->units->pdata[*index];
-
-		if (unit->symbol == symbol && unit->object == hit->object) {
-			unit->phases |= hit->phases;
-			return (struct site){program, *index};
-		}
-	}
-	return (struct site){0};
+	((struct unit *)program->units->pdata[index])->phases |= hit->phases;
+	return (struct site){program, index};
 }
 
 static void read_burst(const struct burst *burst, const struct site *sites, uint32_t limit)
@@ -144,10 +137,10 @@ void blocks_read(const GPtrArray *runs, const GPtrArray *profiles, const GPtrArr
 			if (program)
 				sites[hit->event] = find_site(program, find_profile(known, hit), hit);
 		}
+		programs_begin_run(programs);
 		FOR_EACH_POINTER (struct burst, burst, run->bursts) {
 			read_burst(burst, sites, count_numbers(run));
-			FOR_EACH_POINTER (struct program, program, programs)
-				program_end_burst(program, burst->phase);
+			programs_end_burst(programs, burst->phase);
 		}
 	}
 }

@@ -151,10 +151,10 @@ void calls_read(const GPtrArray *runs, const GPtrArray *programs)
 	FOR_EACH_POINTER (struct run, run, runs) {
 		g_autoptr(GArray) sites = list_sites(&reader, run, programs);
 
+		programs_begin_run(programs);
 		FOR_EACH_POINTER (struct burst, burst, run->bursts) {
 			read_burst(&reader, burst, sites);
-			FOR_EACH_POINTER (struct program, program, programs)
-				program_end_burst(program, burst->phase);
+			programs_end_burst(programs, burst->phase);
 		}
 	}
 }

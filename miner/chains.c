@@ -16,6 +16,8 @@ struct link {
 	const struct item *item;
 	struct link *previous, *next;
 	struct link *other_end; /* valid at both ends of a chain */
+	uint32_t window_count;
+	double likeness; /* to its companion */
 };
 
 struct pair {
@@ -68,6 +70,23 @@ static void add_pair(GArray *pairs, const struct transitions *transitions, struc
 		g_array_append_val(pairs, pair);
 }
 
+/* The companion serves only to explain the layout. Another slice of the same function would explain nothing.
+ */
+static void offer_companion(struct link *link, const struct link *other, uint32_t shared)
+{
+	struct unit *unit = link->item->unit;
+	const char *symbol = other->item->unit->symbol;
+	double likeness = (double)shared / (link->window_count + other->window_count - shared);
+	size_t stem_bytes = strcspn(symbol, ".");
+
+	if (!shared || likeness <= link->likeness ||
+	    (strcspn(unit->symbol, ".") == stem_bytes && strncmp(unit->symbol, symbol, stem_bytes) == 0))
+		return;
+	link->likeness = likeness;
+	unit->companion = symbol;
+	unit->companion_share = (double)shared / link->window_count;
+}
+
 /* The sort is stable. */
 static int compare_gains(const void *a, const void *b)
 {
@@ -106,7 +125,11 @@ void chains_append_groups(const struct program *program, const GArray *items, GP
 	struct transitions transitions = {counts, totals};
 
 	FOR_EACH (struct item, item, items)
-		g_array_append_vals(links, &(struct link){.item = item}, 1);
+		g_array_append_vals(links,
+				    &(struct link){.item = item,
+						   .window_count = windows_count_shared(&item->signature,
+											&item->signature)},
+				    1);
 	g_array_sort(links, compare_links);
 	count_transitions(program, &transitions);
 	FOR_EACH (struct link, link, links) {
@@ -115,6 +138,11 @@ void chains_append_groups(const struct program *program, const GArray *items, GP
 		link->other_end = link;
 		for (struct link *other = link + 1;
 		     other < end && other->item->unit->group == link->item->unit->group; other++) {
+			uint32_t shared =
+				windows_count_shared(&link->item->signature, &other->item->signature);
+
+			offer_companion(link, other, shared);
+			offer_companion(other, link, shared);
 			add_pair(pairs, &transitions, link, other);
 			add_pair(pairs, &transitions, other, link);
 		}

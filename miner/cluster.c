@@ -27,15 +27,6 @@ struct clustering {
 	GSequence *queue; /* struct pair, most alike first */
 };
 
-COUNTS_BITS static uint32_t count_shared(const struct signature *a, const struct signature *b)
-{
-	uint32_t count = 0;
-
-	for (int i = 0; i < SIGNATURE_WORDS; i++)
-		count += (uint32_t)__builtin_popcountll(a->words[i] & b->words[i]);
-	return count;
-}
-
 static bool fit_together(const struct clustering *work, const struct cluster *a, const struct cluster *b)
 {
 	return a != b && a->size_bytes + b->size_bytes <= work->page_bytes && !(a->is_large && b->is_large);
@@ -44,7 +35,7 @@ static bool fit_together(const struct clustering *work, const struct cluster *a,
 static struct pair pair_up(const struct clustering *work, uint32_t a, uint32_t b)
 {
 	const struct cluster *first = &work->clusters[a], *second = &work->clusters[b];
-	uint32_t shared = count_shared(&first->signature, &second->signature);
+	uint32_t shared = windows_count_shared(&first->signature, &second->signature);
 
 	return (struct pair){(float)shared / (float)(first->window_count + second->window_count - shared), a,
 			     b, first->version + second->version};
@@ -150,7 +141,7 @@ static void merge(struct clustering *work, uint32_t into, uint32_t from)
 	a->first_touch = MIN(a->first_touch, b->first_touch);
 	for (int i = 0; i < SIGNATURE_WORDS; i++)
 		a->signature.words[i] |= b->signature.words[i];
-	a->window_count = count_shared(&a->signature, &a->signature);
+	a->window_count = windows_count_shared(&a->signature, &a->signature);
 }
 
 /* A pair that has changed since it was queued is weighed again instead of merged. */
@@ -189,7 +180,7 @@ uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *ne
 		clusters[i] = (struct cluster){i,
 					       0,
 					       list[i].size_bytes,
-					       count_shared(&list[i].signature, &list[i].signature),
+					       windows_count_shared(&list[i].signature, &list[i].signature),
 					       list[i].unit->first_touch,
 					       list[i].is_large,
 					       list[i].signature};

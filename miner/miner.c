@@ -3,6 +3,7 @@
 #include "common/each.h"
 
 #include "miner/chains.h"
+#include "miner/keep.h"
 #include "miner/refine.h"
 #include "miner/stagger.h"
 
@@ -156,12 +157,15 @@ static void fill_page(struct draft *draft)
 	draft->end = page_end;
 }
 
-GPtrArray *miner_lay_out(struct program *program, uint32_t page_bytes)
+GPtrArray *miner_lay_out(struct program *program, const struct layout *earlier, uint32_t page_bytes)
 {
 	g_autoptr(GPtrArray) grouped = g_ptr_array_new();
 
 	set_tiers(program);
-	form_groups(program, page_bytes, grouped);
+	if (earlier)
+		keep_groups(program, earlier, page_bytes, grouped);
+	else
+		form_groups(program, page_bytes, grouped);
 
 	struct draft draft = {g_ptr_array_new(), 0, page_bytes, 0, list_cooler_units(program)};
 

@@ -84,6 +84,19 @@ const GArray *program_find(const struct program *program, const char *name)
 	return g_hash_table_lookup(program->units_by_stem, stem);
 }
 
+uint32_t program_find_unit(const struct program *program, const char *object, const char *symbol)
+{
+	const GArray *indexes = program_find(program, symbol);
+
+	for (guint i = 0; indexes && i < indexes->len; i++) {
+		const struct unit *unit = program->units->pdata[g_array_index(indexes, uint32_t, i)];
+
+		if (unit->symbol == symbol && unit->object == object)
+			return g_array_index(indexes, uint32_t, i);
+	}
+	return NO_UNIT;
+}
+
 bool program_compiled_together(const struct program *program, const char *a, const char *b)
 {
 	return a == b || (g_hash_table_contains(program->lto_objects, a) &&
@@ -122,9 +135,17 @@ struct unit *program_resolve(const struct program *program, const struct unit *u
 	return count == 1 ? any : traced_count == 1 ? traced : NULL;
 }
 
-void program_end_burst(struct program *program, enum phase phase)
+void programs_begin_run(const GPtrArray *programs)
 {
-	if (phase == PHASE_SERVING && program->touches->len)
-		g_ptr_array_add(program->bursts, burst_new(phase, program->touches));
-	g_array_set_size(program->touches, 0);
+	FOR_EACH_POINTER (struct program, program, programs)
+		program->first_fresh_burst = program->bursts->len;
+}
+
+void programs_end_burst(const GPtrArray *programs, enum phase phase)
+{
+	FOR_EACH_POINTER (struct program, program, programs) {
+		if (phase == PHASE_SERVING && program->touches->len)
+			g_ptr_array_add(program->bursts, burst_new(phase, program->touches));
+		g_array_set_size(program->touches, 0);
+	}
 }

@@ -10,6 +10,8 @@ struct program {
 	GPtrArray
 		*bursts; /* of serving; event N stands for unit N - 1, and no event repeats the one before */
 
+	uint32_t first_fresh_burst; /* the newest run's */
+
 	GHashTable *units_by_stem;                /* see program_find() */
 	GHashTable *traced_objects, *lto_objects; /* sets of interned names */
 	uint32_t *guests; /* for each unit, 1 + the index of a guest that it calls, or 0 */
@@ -30,6 +32,11 @@ struct program *programs_find(const GPtrArray *programs, const char *file);
 /* The indexes (uint32_t) of the units that have a name with this stem, or NULL. The stem of "f.part.0" is
  * "f". */
 const GArray *program_find(const struct program *program, const char *name);
+
+#define NO_UNIT UINT32_MAX
+
+/* The index of the unit that starts with an interned symbol in an interned object, or NO_UNIT. */
+uint32_t program_find_unit(const struct program *program, const char *object, const char *symbol);
 
 /* The unit that `name` means in the code of `user`, or NULL if it is outside the file or unclear. */
 struct unit *program_resolve(const struct program *program, const struct unit *user, const char *name);
@@ -70,4 +77,6 @@ static inline void program_touch(struct program *program, uint32_t index, enum p
 		program_touch_one(program, program->guests[index] - 1, phase);
 }
 
-void program_end_burst(struct program *program, enum phase phase);
+/* For each of `programs`. Runs are read oldest first. */
+void programs_begin_run(const GPtrArray *programs);
+void programs_end_burst(const GPtrArray *programs, enum phase phase);

@@ -97,6 +97,15 @@ static struct item item_new(struct unit *unit, uint32_t grid, uint32_t page_byte
 			     .is_large = unit->size_bytes > page_bytes};
 }
 
+COUNTS_BITS uint32_t windows_count_shared(const struct signature *a, const struct signature *b)
+{
+	uint32_t count = 0;
+
+	for (int i = 0; i < SIGNATURE_WORDS; i++)
+		count += (uint32_t)__builtin_popcountll(a->words[i] & b->words[i]);
+	return count;
+}
+
 uint32_t windows_count_short(const struct signature *a, const struct signature *b)
 {
 	uint32_t count = 0;

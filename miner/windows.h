@@ -32,6 +32,9 @@ struct item {
 /* The units that are in at least one window, as a GArray of struct item. Takes one pass over the traces. */
 GArray *windows_sample(const struct program *program, uint32_t page_bytes);
 
+/* How many windows hold both. */
+uint32_t windows_count_shared(const struct signature *a, const struct signature *b);
+
 /* How many short windows hold both: those of the first two footprints, the nearest in size to a cache. */
 uint32_t windows_count_short(const struct signature *a, const struct signature *b);
 

@@ -48,6 +48,7 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 		return NULL;
 
 	struct word_list names = word_list_begin(), references = word_list_begin();
+	uint64_t shape = 0;
 
 	FOR_EACH (uint32_t, index, section->statements) {
 		const struct asm_statement *statement = asm_statement_at(file, *index);
@@ -55,12 +56,16 @@ static struct unit *unit_describe(const struct asm_file *file, const struct asm_
 
 		if (statement->kind == ASM_LABEL && !asm_is_local_label(asm_name(file, statement)))
 			word_list_add(&names, asm_name(file, statement));
+		if (statement->kind == ASM_INSTRUCTION)
+			shape = hash_bytes(shape, asm_name(file, statement).start,
+					   asm_name(file, statement).length);
 		while (statement->kind == ASM_INSTRUCTION && asm_next_symbol(&operands, &symbol))
 			if (!asm_is_local_label(symbol))
 				word_list_add(&references, symbol);
 	}
 
 	struct unit unit = {.object = text_intern(object),
+			    .shape = shape,
 			    .names = word_list_end(&names),
 			    .references = word_list_end(&references)};
 	g_autofree char *symbol = asm_text_copy(owner);

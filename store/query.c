@@ -32,6 +32,8 @@ sqlite3_stmt *query_begin(struct store *store, const char *sql, const char *type
 	for (int i = 0; types[i]; i++) {
 		if (types[i] == 'i') {
 			sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
+		} else if (types[i] == 'r') {
+			sqlite3_bind_double(statement, i + 1, va_arg(values, double));
 		} else if (types[i] == 't') {
 			sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
 		} else {

@@ -11,8 +11,8 @@ struct store {
 	GHashTable *statements; /* by the address of their SQL */
 };
 
-/* Readies the literal `sql` with one value for each letter of `types`: i for int64_t, t for text and b for
- * GBytes. The statement belongs to the store, and the values must outlive its use. */
+/* Readies the literal `sql` with one value for each letter of `types`: i for int64_t, r for double, t for
+ * text and b for GBytes. The statement belongs to the store, and the values must outlive its use. */
 sqlite3_stmt *query_begin(struct store *store, const char *sql, const char *types, ...);
 /* Moves to the next row; false after the last. */
 bool query_step(struct store *store, sqlite3_stmt *statement);
@@ -22,6 +22,11 @@ int64_t query_finish(struct store *store, sqlite3_stmt *statement);
 
 /* A text column, interned. */
 const char *query_text(sqlite3_stmt *statement, int column);
+
+static inline uint64_t query_count(sqlite3_stmt *statement, int column)
+{
+	return (uint64_t)sqlite3_column_int64(statement, column);
+}
 
 /* Dies with the database's latest error. */
 G_NORETURN void query_die(const struct store *store);

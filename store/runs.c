@@ -31,16 +31,31 @@ static void add_hits(struct store *store, int64_t run_id, const GArray *hits)
 	}
 }
 
-void store_add_run(struct store *store, enum grain grain, const struct run *run)
+bool store_adopt_run(struct store *store, enum grain grain, const struct run *run)
 {
-	int64_t run_id = QUERY(store, "INSERT INTO run VALUES (NULL, unixepoch(), ?, ?, ?, ?) RETURNING id",
-			       "tiii", grain_names[grain], (int64_t)run->kept_events,
-			       (int64_t)run->skipped_events, (int64_t)run->lost_events);
+	if (QUERY(store, "SELECT id FROM run WHERE uid = ?", "i", run->uid))
+		return false;
+
+	int64_t run_id = QUERY(store, "INSERT INTO run VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+			       "itiiiiii", run->finished_at_s, grain_names[grain], (int64_t)run->kept_events,
+			       (int64_t)run->skipped_events, (int64_t)run->lost_events, run->uid,
+			       (int64_t)run->recorded_events, (int64_t)run->later_runs);
 
 	add_hits(store, run_id, run->hits);
 	FOR_EACH_POINTER (struct burst, burst, run->bursts)
 		QUERY(store, "INSERT INTO burst VALUES (NULL, ?, ?, ?, ?)", "iiib", run_id,
 		      (int64_t)burst->phase, (int64_t)burst->event_count, burst->packed);
+	return true;
+}
+
+void store_add_run(struct store *store, enum grain grain, struct run *run)
+{
+	run->uid = QUERY(store, "SELECT random()", "");
+	run->finished_at_s = g_get_real_time() / G_USEC_PER_SEC;
+	run->recorded_events = run->kept_events;
+	QUERY(store, "UPDATE run SET later_runs = later_runs + 1 WHERE grain = ?", "t", grain_names[grain]);
+	store_adopt_run(store, grain, run);
+	store_age_runs(store, grain);
 }
 
 static void load_hits(struct store *store, int64_t run_id, GArray *hits)
@@ -60,10 +75,10 @@ static void load_hits(struct store *store, int64_t run_id, GArray *hits)
 			.object = query_text(rows, 2),
 			.symbol = query_text(rows, 3),
 			.callees = query_text(rows, 4),
-			.shape = (uint64_t)sqlite3_column_int64(rows, 5),
+			.shape = query_count(rows, 5),
 			.site = (uint32_t)sqlite3_column_int64(rows, 6),
 			.phases = (uint8_t)sqlite3_column_int(rows, 7),
-			.count = (uint64_t)sqlite3_column_int64(rows, 8),
+			.count = query_count(rows, 8),
 		};
 
 		if (event <= THREAD_BREAK || event > SITE_LIMIT)
@@ -81,8 +96,7 @@ static void load_bursts(struct store *store, int64_t run_id, GPtrArray *bursts)
 		struct burst *burst = g_new(struct burst, 1);
 		const void *packed = sqlite3_column_blob(rows, 2);
 
-		*burst = (struct burst){(enum phase)sqlite3_column_int(rows, 0),
-					(uint64_t)sqlite3_column_int64(rows, 1),
+		*burst = (struct burst){(enum phase)sqlite3_column_int(rows, 0), query_count(rows, 1),
 					g_bytes_new(packed, (size_t)sqlite3_column_bytes(rows, 2))};
 		g_ptr_array_add(bursts, burst);
 	}
@@ -91,7 +105,8 @@ static void load_bursts(struct store *store, int64_t run_id, GPtrArray *bursts)
 static sqlite3_stmt *select_runs(struct store *store, enum grain grain)
 {
 	return query_begin(store,
-			   "SELECT id, kept_events, skipped_events, lost_events, finished_at FROM run "
+			   "SELECT id, kept_events, skipped_events, lost_events, finished_at, uid, "
+			   "recorded_events, later_runs FROM run "
 			   "WHERE grain = ? ORDER BY finished_at, id",
 			   "t", grain_names[grain]);
 }
@@ -103,9 +118,13 @@ GPtrArray *store_load_runs(struct store *store, enum grain grain)
 	for (sqlite3_stmt *rows = select_runs(store, grain); query_step(store, rows);) {
 		struct run *run = run_new();
 
-		run->kept_events = (uint64_t)sqlite3_column_int64(rows, 1);
-		run->skipped_events = (uint64_t)sqlite3_column_int64(rows, 2);
-		run->lost_events = (uint64_t)sqlite3_column_int64(rows, 3);
+		run->kept_events = query_count(rows, 1);
+		run->skipped_events = query_count(rows, 2);
+		run->lost_events = query_count(rows, 3);
+		run->finished_at_s = sqlite3_column_int64(rows, 4);
+		run->uid = sqlite3_column_int64(rows, 5);
+		run->recorded_events = query_count(rows, 6);
+		run->later_runs = query_count(rows, 7);
 		load_hits(store, sqlite3_column_int64(rows, 0), run->hits);
 		load_bursts(store, sqlite3_column_int64(rows, 0), run->bursts);
 		g_ptr_array_add(runs, run);

@@ -1,18 +1,21 @@
-/* Opening the database, its settings and its layout. */
+/* Opening the database, migrating it, and its settings. */
 #include "store/query.h"
 
 #include "common/diag.h"
-#include "common/each.h"
-#include "common/unit.h"
+#include "common/embed.h"
 
 #include <sys/stat.h>
 
 /* As in schema.sql. */
-enum { APPLICATION_ID = 0x536c6963, SCHEMA_VERSION = 1 };
+enum { APPLICATION_ID = 0x536c6963, SCHEMA_VERSION = 2 };
 enum { BUSY_TIMEOUT_MS = 5000 };
 
-extern const char schema_sql[];
-__asm__(".pushsection .rodata\nschema_sql: .incbin \"schema.sql\"\n.byte 0\n.popsection");
+extern const char schema_sql[], format_2_sql[];
+EMBED(schema_sql, "schema.sql");
+EMBED(format_2_sql, "store/format-2.sql");
+
+/* Each leads from the format of its index to the next. */
+static const char *const migrations[SCHEMA_VERSION] = {[1] = format_2_sql};
 
 bool store_exists(const char *path)
 {
@@ -21,17 +24,27 @@ bool store_exists(const char *path)
 	return stat(path, &status) == 0 && status.st_size > 0;
 }
 
-static void check_format(struct store *store)
+static void run_script(struct store *store, const char *sql)
+{
+	if (sqlite3_exec(store->database, sql, NULL, NULL, NULL) != SQLITE_OK)
+		query_die(store);
+}
+
+/* A migration is part of the command's transaction, so a command that fails leaves the old format. */
+static void bring_up_to_date(struct store *store)
 {
 	int64_t version = QUERY(store, "PRAGMA user_version", "");
 
 	if (QUERY(store, "PRAGMA application_id", "") != APPLICATION_ID)
 		die("'%s' is another program's database; name another file with --layout", store->path);
-	if (version != SCHEMA_VERSION)
-		die("'%s' has format %" G_GINT64_FORMAT ", and this Slicer reads format %d; upgrade Slicer",
+	if (version < 1 || version > SCHEMA_VERSION)
+		die("'%s' has format %" G_GINT64_FORMAT
+		    ", and this Slicer reads formats 1 to %d; upgrade Slicer",
 		    store->path, version, SCHEMA_VERSION);
 	if (!QUERY(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", ""))
 		die("'%s' is damaged; restore it, or remove it and start again", store->path);
+	for (; version < SCHEMA_VERSION; version++)
+		run_script(store, migrations[version]);
 }
 
 static void statement_free(void *statement)
@@ -39,24 +52,52 @@ static void statement_free(void *statement)
 	sqlite3_finalize(statement);
 }
 
-struct store *store_open(const char *path)
+/* An absolute path is never taken for ":memory:" or a URI. An empty one gives a temporary database. */
+static struct store *store_new(const char *name, const char *path)
 {
 	struct store *store = g_new0(struct store, 1);
-	/* An absolute path is never taken for ":memory:" or a URI. */
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	g_autofree char *absolute = *path ? g_canonicalize_filename(path, NULL) : g_strdup("");
 
-	store->path = g_strdup(path);
+	store->path = g_strdup(name);
 	store->statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free);
 	if (sqlite3_open(absolute, &store->database) != SQLITE_OK)
 		query_die(store);
 	sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
 	QUERY(store, "PRAGMA foreign_keys = ON", "");
-	QUERY(store, "BEGIN IMMEDIATE", "");
-	if (store_exists(absolute))
-		check_format(store);
-	else if (sqlite3_exec(store->database, schema_sql, NULL, NULL, NULL) != SQLITE_OK)
-		query_die(store);
 	return store;
+}
+
+struct store *store_open(const char *path)
+{
+	struct store *store = store_new(path, path);
+
+	QUERY(store, "BEGIN IMMEDIATE", "");
+	if (store_exists(path))
+		bring_up_to_date(store);
+	else
+		run_script(store, schema_sql);
+	return store;
+}
+
+/* A private copy can be migrated, and holds no lock. */
+struct store *store_open_to_read(const char *path)
+{
+	if (!store_exists(path))
+		die("there is no layout database '%s'", path);
+
+	OWNED(store) original = store_new(path, path);
+	struct store *copy = store_new(path, "");
+
+	QUERY(original, "BEGIN", "");
+	QUERY(original, "PRAGMA schema_version", "");
+
+	sqlite3_backup *backup = sqlite3_backup_init(copy->database, "main", original->database, "main");
+
+	sqlite3_backup_step(backup, -1);
+	if (sqlite3_backup_finish(backup) != SQLITE_OK)
+		query_die(copy);
+	bring_up_to_date(copy);
+	return copy;
 }
 
 void store_commit(struct store *store)
@@ -85,21 +126,4 @@ char *store_get_setting(struct store *store, const char *name)
 void store_set_setting(struct store *store, const char *name, const char *value)
 {
 	QUERY(store, "REPLACE INTO setting VALUES (?, ?)", "tt", name, value);
-}
-
-void store_clear_layout(struct store *store)
-{
-	QUERY(store, "DELETE FROM placement", "");
-}
-
-void store_add_layout(struct store *store, const char *file, const GPtrArray *order)
-{
-	int64_t file_id = QUERY(store, "SELECT id FROM file WHERE path = ?", "t", file);
-	int64_t position = 0;
-
-	FOR_EACH_POINTER (struct unit, unit, order)
-		QUERY(store, "INSERT INTO placement VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iitttiiiii",
-		      file_id, position++, unit->object, unit->symbol, tier_names[unit->tier],
-		      (int64_t)unit->group, (int64_t)unit->offset, (int64_t)unit->size_bytes,
-		      (int64_t)unit->padding_bytes, (int64_t)unit->touches);
 }
