@@ -8,7 +8,22 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { SIGNAL_STATUS_BASE = 128, STAT_PARENT = 1, STAT_USER_TICKS = 11, STAT_SYSTEM_TICKS = 12 };
+enum { SIGNAL_STATUS_BASE = 128 };
+
+/* The fields of /proc/ID/stat, counted from the state. A child's figures are added once it is reaped. */
+enum {
+	STAT_PARENT = 1,
+	STAT_SESSION = 3,
+	STAT_MINOR_FAULTS = 7,
+	STAT_CHILD_MINOR_FAULTS,
+	STAT_MAJOR_FAULTS,
+	STAT_CHILD_MAJOR_FAULTS,
+	STAT_USER_TICKS,
+	STAT_SYSTEM_TICKS,
+	STAT_CHILD_USER_TICKS,
+	STAT_CHILD_SYSTEM_TICKS,
+	STAT_FIELDS,
+};
 
 GPtrArray *arguments_new(void)
 {
@@ -58,28 +73,46 @@ int process_run(const GPtrArray *arguments, const char *folder, char **output, c
 	return process_exit_status(status);
 }
 
+static bool read_stat(const char *path, pid_t id, struct process *process)
+{
+	g_autoptr(GBytes) bytes = file_read(path);
+	/* The program's name comes first and may hold any character. */
+	char *name_end = bytes ? strrchr(g_bytes_get_data(bytes, NULL), ')') : NULL;
+	guint64 fields[STAT_FIELDS] = {0};
+
+	if (!name_end || strlen(name_end) < strlen(") R"))
+		return false;
+
+	char *cursor = name_end + strlen(") R");
+
+	for (int i = STAT_PARENT; i < STAT_FIELDS; i++)
+		fields[i] = strtoull(cursor, &cursor, 10);
+	*process = (struct process){
+		.id = id,
+		.parent = (pid_t)fields[STAT_PARENT],
+		.session = (pid_t)fields[STAT_SESSION],
+		.state = name_end[2],
+		.cpu_ticks = fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS],
+		.usage = {fields[STAT_USER_TICKS] + fields[STAT_CHILD_USER_TICKS],
+			  fields[STAT_SYSTEM_TICKS] + fields[STAT_CHILD_SYSTEM_TICKS],
+			  fields[STAT_MINOR_FAULTS] + fields[STAT_CHILD_MINOR_FAULTS],
+			  fields[STAT_MAJOR_FAULTS] + fields[STAT_CHILD_MAJOR_FAULTS]},
+	};
+	return true;
+}
+
 bool process_read(pid_t id, struct process *process)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/stat", id);
-	g_autoptr(GBytes) bytes = file_read(path);
-	/* The program's name comes first and may hold any character. */
-	const char *name_end = bytes ? strrchr(g_bytes_get_data(bytes, NULL), ')') : NULL;
 
-	if (!name_end)
-		return false;
+	return read_stat(path, id, process);
+}
 
-	g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", STAT_SYSTEM_TICKS + 2);
+bool thread_read(pid_t id, struct process *thread)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", id, id);
 
-	if (g_strv_length(fields) <= STAT_SYSTEM_TICKS)
-		return false;
-	*process = (struct process){
-		.id = id,
-		.parent = (pid_t)strtol(fields[STAT_PARENT], NULL, 10),
-		.state = fields[0][0],
-		.cpu_ticks = strtoull(fields[STAT_USER_TICKS], NULL, 10) +
-			     strtoull(fields[STAT_SYSTEM_TICKS], NULL, 10),
-	};
-	return true;
+	return read_stat(path, id, thread);
 }
 
 bool process_descends_from(pid_t id, pid_t ancestor)
@@ -90,17 +123,38 @@ bool process_descends_from(pid_t id, pid_t ancestor)
 	return false;
 }
 
-GArray *process_descendants(pid_t ancestor)
+static GArray *list_processes(void)
 {
-	GArray *descendants = g_array_new(FALSE, FALSE, sizeof(struct process));
+	GArray *processes = g_array_new(FALSE, FALSE, sizeof(struct process));
 	g_autoptr(GPtrArray) entries = folder_list("/proc");
 
 	FOR_EACH_POINTER (char, entry, entries) {
 		pid_t id = (pid_t)strtol(entry + strlen("/proc/"), NULL, 10);
 		struct process process;
 
-		if (process_descends_from(id, ancestor) && process_read(id, &process))
-			g_array_append_val(descendants, process);
+		if (id && process_read(id, &process))
+			g_array_append_val(processes, process);
 	}
+	return processes;
+}
+
+static void add_descendants(GArray *descendants, const GArray *processes, pid_t parent)
+{
+	FOR_EACH (struct process, process, processes) {
+		if (process->parent != parent)
+			continue;
+		g_array_append_val(descendants, *process);
+		/* An id that was reused during the listing could otherwise close a loop. */
+		process->parent = -1;
+		add_descendants(descendants, processes, process->id);
+	}
+}
+
+GArray *process_descendants(pid_t ancestor)
+{
+	GArray *descendants = g_array_new(FALSE, FALSE, sizeof(struct process));
+	g_autoptr(GArray) processes = list_processes();
+
+	add_descendants(descendants, processes, ancestor);
 	return descendants;
 }

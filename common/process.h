@@ -20,14 +20,22 @@ void environment_append(const char *name, const char *value);
 /* What a shell would report for a waitpid() status. */
 int process_exit_status(int wait_status);
 
+struct usage {
+	guint64 user_ticks, system_ticks, minor_faults, major_faults;
+};
+
 struct process {
-	pid_t id, parent;
+	pid_t id, parent, session;
 	char state; /* as in proc(5): R running, S sleeping, Z dead */
 	guint64 cpu_ticks;
+	struct usage usage; /* with that of the children that it has reaped */
 };
 
 /* False if there is no such process. */
 bool process_read(pid_t id, struct process *process);
+/* The same for one thread. */
+bool thread_read(pid_t id, struct process *thread);
 bool process_descends_from(pid_t id, pid_t ancestor);
-/* A GArray of struct process: the living children of `ancestor`, their children, and so on. */
+/* A GArray of struct process: the living children of `ancestor`, their children, and so on. Each comes
+ * after its parent. */
 GArray *process_descendants(pid_t ancestor);
