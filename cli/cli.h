@@ -47,5 +47,6 @@ int cmd_replay(char **arguments);
 int cmd_record(char **arguments);
 int cmd_mine(char **arguments);
 int cmd_build(char **arguments);
+int cmd_report(char **arguments);
 int cmd_split(char **arguments);
 int cmd_merge(char **arguments);

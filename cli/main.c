@@ -27,6 +27,8 @@ static const struct subcommand commands[] = {
 	 0, cmd_build},
 	{"merge", "DATABASE...", "Add the training of other hosts' databases to this one", OPTIONS_MERGE, ANY,
 	 cmd_merge},
+	{"report", "", "Summarize the layout and past runs, and draw them on an HTML page", OPTIONS_REPORT, 0,
+	 cmd_report},
 	{"split", "[SRC] -o DIR", "Write a source tree out as one C file for each function",
 	 OPTIONS_BUILD_COMMAND | OPTIONS_SPLIT, 1, cmd_split},
 };

@@ -38,6 +38,8 @@ const struct setting setting_table[] = {
 	 "sections|source", "Let the compiler split, or compile a C file for each function (sections)", NO_RANGE},
 	{"output", NULL, OPTIONS_SPLIT, SETTING_PATH, &settings.output,
 	 "DIR", "The folder to write; it must be new or empty", .letter = 'o'},
+	{"output", NULL, OPTIONS_REPORT, SETTING_PATH, &settings.output,
+	 "FILE", "The page to write (report.html)", .letter = 'o'},
 
 	{"output", NULL, OPTIONS_MERGE, SETTING_PATH, &settings.output,
 	 "FILE", "The database to add to (the one of --layout)", .letter = 'o'},

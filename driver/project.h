@@ -7,6 +7,8 @@
 #define DEFAULT_LAYOUT "layout.db"
 /* A file that marks a folder as the output of `slicer split`, which is no part of a source around it. */
 #define SPLIT_OUTPUT_MARK ".slicer-split"
+/* How a page of `slicer report` begins. It is no part of a source either, whatever its name. */
+#define REPORT_MARK "<!doctype html>\n<!-- Written by slicer report. -->\n"
 
 struct project {
 	char *state;  /* the absolute path of .slicer */

@@ -33,6 +33,11 @@ struct walk {
 	GPtrArray *outputs;
 };
 
+static bool starts_with(const struct entry *entry, const char *magic)
+{
+	return entry->size_bytes >= strlen(magic) && memcmp(entry->data, magic, strlen(magic)) == 0;
+}
+
 static bool is_slicers_own(const struct walk *walk, const char *path)
 {
 	return g_str_has_suffix(path, "/" STATE_FOLDER) || g_str_equal(path, walk->project->state) ||
@@ -71,7 +76,8 @@ static void walk_path(struct walk *walk, const char *path)
 	} else {
 		return;
 	}
-	walk->visit(walk, &entry);
+	if (!starts_with(&entry, REPORT_MARK))
+		walk->visit(walk, &entry);
 }
 
 static void walk_source(struct walk *walk)
@@ -85,11 +91,6 @@ static void walk_source(struct walk *walk)
 	walk->layout = layout;
 	walk->journal = journal;
 	walk_path(walk, walk->project->source);
-}
-
-static bool starts_with(const struct entry *entry, const char *magic)
-{
-	return entry->size_bytes >= strlen(magic) && memcmp(entry->data, magic, strlen(magic)) == 0;
 }
 
 /* Besides ELF: archives, thin archives, LLVM bitcode, and the text files that libtool has stand for them. */
