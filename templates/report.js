@@ -3,7 +3,7 @@
 'use strict';
 
 const HEAT_LEVELS = 6;
-const TIER_LABELS = {'start-stop': 'start-up and shutdown', likely: 'unseen but likely', unseen: 'never seen'};
+const TIER_LABELS = {'start-stop': 'start-up and shutdown', likely: 'unseen but likely', unseen: 'not moved'};
 const TONES = {gain: 'good', better: 'good', deployed: 'good', different: 'bad', worse: 'bad', failed: 'bad'};
 
 const report = JSON.parse(document.getElementById('data').textContent);
@@ -16,10 +16,11 @@ const count = formatter({maximumFractionDigits: 0});
 const figure = (value) => value >= 1000 ? count(value) : formatter({maximumSignificantDigits: 3})(value);
 const brief = formatter({notation: 'compact'});
 const percent = formatter({style: 'percent', maximumFractionDigits: 1});
-const signedPercent = formatter({style: 'percent', maximumFractionDigits: 1, signDisplay: 'exceptZero'});
+const signedPercent = formatter({style: 'percent', minimumFractionDigits: 1, signDisplay: 'exceptZero'});
 const counted = (n, one, many = `${one}s`) => `${count(n)} ${n === 1 ? one : many}`;
 const size = (bytes) => bytes < 1024 ? `${bytes} B` : `${count(bytes / 1024)} KiB`;
-const change = (before, after) => before ? signedPercent(after / before - 1) : '';
+// Only a fall to nothing is shown as -100%.
+const change = (before, after) => before ? signedPercent(Math.max(after / before, after && 0.001) - 1) : '';
 const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
 const hottestFirst = (items) => [...items].sort((a, b) => b.touches - a.touches);
 

@@ -121,8 +121,8 @@ write_verdict() {
 	render
 	shows '12.5% of execution'
 	shows '1,200 compared, 0 different, 3 discounted'
-	shows 'cold faults|200|50|-75%|±2%|better|'
-	[[ $(<text) == *'failed|run|3|train: no log'*second*'deployed|run --deploy|75|Release r1'*'cold faults -75%'* ]]
+	shows 'cold faults|200|50|-75.0%|±2%|better|'
+	[[ $(<text) == *'failed|run|3|train: no log'*second*'deployed|run --deploy|75|Release r1'*'cold faults -75.0%'* ]]
 }
 
 @test "names and messages that hold markup stay text" {
