@@ -49,4 +49,5 @@ int cmd_mine(char **arguments);
 int cmd_build(char **arguments);
 int cmd_report(char **arguments);
 int cmd_split(char **arguments);
+int cmd_watch(char **arguments);
 int cmd_merge(char **arguments);

@@ -31,6 +31,8 @@ static const struct subcommand commands[] = {
 	 cmd_report},
 	{"split", "[SRC] -o DIR", "Write a source tree out as one C file for each function",
 	 OPTIONS_BUILD_COMMAND | OPTIONS_SPLIT, 1, cmd_split},
+	{"watch", "PID", "Sample a live server: where its time goes, and its drift from the layout",
+	 OPTIONS_WATCH, 1, cmd_watch},
 };
 
 static const struct subcommand *command;

@@ -1,12 +1,15 @@
 /* The one list of settings. Options, their help and slicer.conf's keys all come from it. */
 #include "cli/settings.h"
 
+#include "release/watch.h"
+
 enum { DAY_S = 24 * 60 * 60 };
 
 struct settings settings = {
 	.layout = DEFAULT_LAYOUT,
 	.build_command = "make",
 	.web_server = WEB_SERVER_NONE,
+	.watch_duration_s = WATCH_DEFAULT_S,
 	.training = {.start_timeout_s = 120, .budget_events = 128 << 20},
 	.traffic = {.methods = LOG_DEFAULT_METHODS,
 		    .sample = {.most_requests = 100000, .seed = 1, .held_out_percent = 10},
@@ -86,6 +89,9 @@ const struct setting setting_table[] = {
 
 	{NULL, "deploy.program", 0, SETTING_TEXT, &settings.deploy.program, NULL, NULL, NO_RANGE},
 	{NULL, "deploy.target", 0, SETTING_PATH, &settings.deploy.target, NULL, NULL, NO_RANGE},
+
+	{"duration", "watch.duration", OPTIONS_WATCH, SETTING_SECONDS, &settings.watch_duration_s,
+	 "TIME", "How long to sample the live server", RANGE(1, DAY_S)},
 
 	{"layout", "build.layout", OPTIONS_COMMON, SETTING_PATH, &settings.layout,
 	 "FILE", "The layout database (" DEFAULT_LAYOUT ")", NO_RANGE},

@@ -27,6 +27,8 @@ struct settings {
 	const char *document_root;
 	bool refreshes;
 
+	int64_t watch_duration_s;
+
 	struct deploy_options deploy;
 };
 

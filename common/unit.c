@@ -1,5 +1,6 @@
 #include "common/unit.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 
 #include <string.h>
@@ -16,6 +17,14 @@ char *symbol_stem(const char *symbol)
 	const char *mark = strstr(symbol, SHARED_STATIC_MARK);
 
 	return g_strndup(symbol, mark ? (size_t)(mark - symbol) : strcspn(symbol, "."));
+}
+
+const char *symbol_function(const char *symbol)
+{
+	const char *slice = strstr(symbol, ".slice.");
+	g_autofree char *function = g_strndup(symbol, slice ? (size_t)(slice - symbol) : strlen(symbol));
+
+	return text_intern(function);
 }
 
 uint64_t unit_offset_after(const struct unit *unit, uint64_t end, uint64_t page_bytes)

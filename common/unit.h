@@ -55,6 +55,8 @@ GPtrArray *units_new(void);
 
 /* The name in the source: "f" for the compiler's f.part.0, or for a shared static. */
 char *symbol_stem(const char *symbol);
+/* The function that a slice was cut from: "f" for f.slice.2. Any other symbol is its own. Interned. */
+const char *symbol_function(const char *symbol);
 
 /* Where `unit` would start if the code before it ended at `end`: executed code moves to the next page
  * rather than span more pages than its size requires. */

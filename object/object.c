@@ -27,9 +27,10 @@ void object_free(struct object *object)
 static void read_sections(struct object *object, const bfd *file)
 {
 	for (const asection *section = file->sections; section; section = section->next) {
-		struct object_section entry = {text_intern(bfd_section_name(section)),
-					       bfd_section_vma(section), bfd_section_size(section),
-					       1U << bfd_section_alignment(section)};
+		struct object_section entry = {
+			text_intern(bfd_section_name(section)), bfd_section_vma(section),
+			bfd_section_size(section), 1U << bfd_section_alignment(section),
+			bfd_section_flags(section) & SEC_LOAD ? (uint64_t)section->filepos : 0};
 		flagword flags = bfd_section_flags(section);
 
 		/* Zeroed thread-local storage has an address but no place of its own. */

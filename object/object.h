@@ -11,6 +11,7 @@ struct object_section {
 	const char *name;
 	uint64_t address, size_bytes;
 	uint32_t align_bytes;
+	uint64_t file_offset; /* 0 if the file holds no bytes of it */
 };
 
 /* Only symbols of code. */

@@ -1,0 +1,4 @@
+CFLAGS = -O2 -g
+
+prog: main.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ main.o -pthread
