@@ -50,4 +50,7 @@ int cmd_build(char **arguments);
 int cmd_report(char **arguments);
 int cmd_split(char **arguments);
 int cmd_watch(char **arguments);
+int cmd_deploy(char **arguments);
+int cmd_rollback(char **arguments);
+int cmd_status(char **arguments);
 int cmd_merge(char **arguments);

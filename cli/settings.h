@@ -30,6 +30,8 @@ struct settings {
 	int64_t watch_duration_s;
 
 	struct deploy_options deploy;
+	bool forces, deploys_plain, to_original;
+	int64_t max_age_s; /* or 0 */
 };
 
 extern struct settings settings;

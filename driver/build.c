@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PROGRESS_MS = 250 };
@@ -64,6 +65,20 @@ uint64_t build_recipe(const struct project *project, enum tree tree)
 	return hash_text(stamp.source, project->command);
 }
 
+uint64_t build_recipe_now(const struct project *project)
+{
+	return hash_text(tree_copy(project, NULL), project->command);
+}
+
+int64_t build_finished_us(const struct project *project, enum tree tree)
+{
+	g_autofree char *path = stamp_path(project, tree);
+	struct stat status = {0};
+
+	stat(path, &status);
+	return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+}
+
 char *build_channel(const struct project *project)
 {
 	return stamp_read(project, TREE_TRACED).channel;
@@ -93,7 +108,7 @@ static char *prepare_hook(const struct project *project, struct build_settings *
 	make_link(folder, "hook.so", hook);
 	make_link(folder, "helper", helper);
 	if (jobs_are_mounted(project)) {
-		settings->state = state;
+		settings->state = text_intern(state);
 		settings->root = project->source;
 	}
 	build_settings_save(settings, folder);
@@ -262,6 +277,29 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 	if (tree == TREE_OPTIMIZED)
 		cut_plans_keep(project->state);
 	return summarize(project, tree);
+}
+
+char *build_install(const struct project *project, enum tree tree, const char *command,
+		    const char *destination)
+{
+	g_autofree char *copy = project_path(project, tree_names[tree], NULL);
+	struct build_settings settings = {.state = project->state,
+					  .root = copy,
+					  .source = project->source,
+					  .channel = "",
+					  .tree = tree,
+					  .grain = project->grain};
+	g_autofree char *hook_folder = prepare_hook(project, &settings);
+	g_autofree char *variable = g_strconcat("DESTDIR=", settings.state, "/", destination, NULL);
+	OWNED(job) job = job_start(
+		project, &(struct job_options){tree, hook_folder, "install"},
+		(char *[]){(char *)"env", variable, (char *)"/bin/sh", (char *)"-c", (char *)command, NULL});
+
+	job_wait(job, -1);
+
+	g_autofree char *tail = job_log_tail(job);
+
+	return job->status ? g_strdup_printf("failed with status %d%s", job->status, tail) : NULL;
 }
 
 void build_refresh_plain(struct project *project)

@@ -23,6 +23,17 @@ bool build_is_ready(const struct project *project, enum tree tree);
 /* A value that changes with the source and the settings that a ready tree was built from. */
 uint64_t build_recipe(const struct project *project, enum tree tree);
 
+/* What build_recipe() would be for a tree built now. It reads the whole source. */
+uint64_t build_recipe_now(const struct project *project);
+
+/* When a ready tree's build ended, in microseconds since 1970. */
+int64_t build_finished_us(const struct project *project, enum tree tree);
+
+/* Runs a shell command in a ready tree as a further step of its build, with DESTDIR leading to the folder
+ * `destination` of .slicer. Returns what went wrong, or NULL. */
+char *build_install(const struct project *project, enum tree tree, const char *command,
+		    const char *destination);
+
 /* Builds the plain tree unless it is ready and the source has not changed since. */
 void build_refresh_plain(struct project *project);
 

@@ -5,6 +5,7 @@
 /* bfd.h insists on this outside Debian. */
 #define PACKAGE "slicer"
 #include <bfd.h>
+#include <elf.h>
 
 struct object *object_new(void)
 {
@@ -13,6 +14,8 @@ struct object *object_new(void)
 	object->sections = g_array_new(FALSE, FALSE, sizeof(struct object_section));
 	object->symbols = g_array_new(FALSE, FALSE, sizeof(struct object_symbol));
 	object->imports = g_array_new(FALSE, FALSE, sizeof(struct object_import));
+	object->libraries = g_ptr_array_new();
+	object->run_paths = g_ptr_array_new();
 	return object;
 }
 
@@ -21,6 +24,8 @@ void object_free(struct object *object)
 	g_array_unref(object->sections);
 	g_array_unref(object->symbols);
 	g_array_unref(object->imports);
+	g_ptr_array_unref(object->libraries);
+	g_ptr_array_unref(object->run_paths);
 	g_free(object);
 }
 
@@ -87,6 +92,36 @@ static void read_imports(struct object *object, bfd *file)
 	}
 }
 
+/* Empty if there is no such section. */
+static bfd_byte *read_contents(bfd *file, const char *name, size_t *size_bytes)
+{
+	asection *section = bfd_get_section_by_name(file, name);
+	bfd_byte *contents = NULL;
+
+	*size_bytes = section && bfd_malloc_and_get_section(file, section, &contents) ? section->size : 0;
+	return contents;
+}
+
+static void read_dynamic_entries(struct object *object, bfd *file)
+{
+	size_t entries_bytes = 0, strings_bytes = 0, word_bytes = bfd_get_arch_size(file) / CHAR_BIT;
+	g_autofree bfd_byte *entries = read_contents(file, ".dynamic", &entries_bytes);
+	g_autofree bfd_byte *strings = read_contents(file, ".dynstr", &strings_bytes);
+
+	for (size_t at = 0; at + 2 * word_bytes <= entries_bytes; at += 2 * word_bytes) {
+		uint64_t tag = bfd_get(word_bytes * CHAR_BIT, file, entries + at);
+		uint64_t offset = bfd_get(word_bytes * CHAR_BIT, file, entries + at + word_bytes);
+
+		if ((tag != DT_NEEDED && tag != DT_RPATH && tag != DT_RUNPATH) || offset >= strings_bytes)
+			continue;
+
+		g_autofree char *text = g_strndup((char *)strings + offset, strings_bytes - offset);
+
+		g_ptr_array_add(tag == DT_NEEDED ? object->libraries : object->run_paths,
+				(void *)text_intern(text));
+	}
+}
+
 /* libbfd keeps its error code and its cache of open files in globals. */
 static GMutex lock;
 
@@ -98,6 +133,7 @@ static struct object *read_open_file(bfd *file)
 		read_sections(object, file);
 		read_symbols(object, file);
 		read_imports(object, file);
+		read_dynamic_entries(object, file);
 	}
 	return object;
 }

@@ -34,6 +34,9 @@ struct object {
 	GArray *sections; /* struct object_section */
 	GArray *symbols;  /* struct object_symbol */
 	GArray *imports;  /* struct object_import */
+
+	GPtrArray *libraries; /* its DT_NEEDED entries */
+	GPtrArray *run_paths; /* its DT_RPATH and DT_RUNPATH entries: folders, separated by colons */
 };
 
 /* NULL if `path` is no ELF object, executable or shared object. */
