@@ -18,6 +18,14 @@ char **options_parse(const struct subcommand *command, int count, char **argumen
 /* What the command line gave for a key such as "train.since", as slicer.conf would hold it; or NULL. */
 const char *options_given(const char *key);
 
+/* Notes the training options, and the arguments as the value of `key`. `unused_key` is the other kind of
+ * work. */
+void recall_save(const char *key, char **arguments, const char *unused_key);
+void recall_assign(void);
+void recall_forget(void);
+/* Words as the shell and slicer.conf would have them. */
+char *quote_words(char **words);
+
 /* Dies with the command's usage, for want of an argument that `key` in slicer.conf could have given too. */
 G_NORETURN void cli_die_lacking(const char *key);
 
@@ -34,6 +42,9 @@ void cli_report(json_t *result, const GString *summary);
 void cli_describe_log(const struct traffic *traffic, json_t *result, GString *summary);
 /* Adds the training's figures and the next step to a result. */
 void cli_describe_training(const struct training_summary *training, json_t *result, GString *summary);
+
+/* Adds what verify_run() found to a summary. */
+void cli_describe_verdict(const json_t *verdict, GString *summary);
 
 /* The page size to lay out for. */
 uint32_t cli_page_bytes(const struct project *project);
@@ -54,3 +65,5 @@ int cmd_deploy(char **arguments);
 int cmd_rollback(char **arguments);
 int cmd_status(char **arguments);
 int cmd_merge(char **arguments);
+int cmd_verify(char **arguments);
+int cmd_run(char **arguments);

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "common/diag.h"
-#include "common/each.h"
+
 #include "driver/build.h"
 #include "driver/mining.h"
 
@@ -33,16 +33,16 @@ int cmd_build(char **arguments)
 	g_autofree char *tree = project_path(project, tree_names[TREE_OPTIMIZED], NULL);
 	g_autoptr(GString) summary = g_string_new(NULL);
 
-	FOR_EACH (struct file_summary, file, files)
-		build_require_link(project, TREE_OPTIMIZED, file->file);
+	build_require_links(project);
 	project_commit(project);
 
 	json_t *result = json_pack("{so so}", "tree", json_text(tree), "unchanged",
 				   cli_report_problems(built.problems));
 
 	cli_describe_layout(project, files, result, summary);
-	g_string_append(summary, "The optimized build is in .slicer/optimized, with every address checked.\n"
-				 "Next: test it, and install it as you would the plain one.\n");
+	g_string_append(summary,
+			"The optimized build is in .slicer/optimized, with every address checked.\n"
+			"Next: 'slicer verify', then 'slicer deploy' or your own way of installing.\n");
 	cli_report(result, summary);
 	return EXIT_SUCCESS;
 }

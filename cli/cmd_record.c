@@ -2,18 +2,18 @@
 
 int cmd_record(char **arguments)
 {
-	char *shell[] = {(char *)"/bin/sh", (char *)"-c", (char *)settings.training.command, NULL};
-
-	if (!arguments[0] && !settings.training.command)
+	if (!arguments[0] && !settings.workload.command)
 		cli_die_lacking("[train] command");
 
+	OWNED(workload) workload = workload_new(&settings.workload, NULL, arguments);
 	OWNED(project) project = project_open(settings.layout);
 	struct training_summary trained =
-		training_record(project, &settings.training, arguments[0] ? arguments : shell);
+		training_run(project, workload, (uint64_t)settings.budget_events, NULL);
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 
 	project_commit(project);
+	recall_save("train.command", arguments, "train.logs");
 	cli_describe_training(&trained, result, summary);
 	cli_report(result, summary);
 	return EXIT_SUCCESS;

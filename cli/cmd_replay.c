@@ -86,29 +86,21 @@ static void list_requests(struct traffic_options options)
 	cli_report(result, g_string_truncate(summary, 0));
 }
 
-static void replay(const struct traffic_options *options)
+static void replay(const struct traffic_options *options, char **arguments)
 {
-	if (!options->url)
-		die_usage("say where the server will listen, as in --url http://127.0.0.1:8080");
+	settings.workload.command = NULL;
 
-	OWNED(traffic) traffic = traffic_read(options);
-
-	if (!settings.training.start)
-		die_usage(
-			"say how to start the server with --start CMD; one that already runs is not traced");
-
+	OWNED(workload) workload = workload_new(&settings.workload, options, NULL);
 	OWNED(project) project = project_open(settings.layout);
-	struct http_counts counts;
-	struct training_summary trained = training_replay(project, &settings.training, traffic, &counts);
+	struct training_summary trained =
+		training_run(project, workload, (uint64_t)settings.budget_events, NULL);
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 
 	project_commit(project);
-	if (counts.matched * 2 < counts.comparable)
-		warn("most statuses differ from the log's, so the layout may favour the wrong code; "
-		     "check the server's configuration and documents");
-	cli_describe_log(traffic, result, summary);
-	describe_answers(&counts, result, summary);
+	recall_save("train.logs", arguments, "train.command");
+	cli_describe_log(workload->traffic, result, summary);
+	describe_answers(&trained.requests, result, summary);
 	cli_describe_training(&trained, result, summary);
 	cli_report(result, summary);
 }
@@ -124,6 +116,6 @@ int cmd_replay(char **arguments)
 	if (settings.dry_run)
 		list_requests(options);
 	else
-		replay(&options);
+		replay(&options, arguments);
 	return EXIT_SUCCESS;
 }

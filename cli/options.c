@@ -54,26 +54,15 @@ static void add_option(GOptionContext *context, const struct setting *setting, s
 	g_option_context_add_main_entries(context, entries, NULL);
 }
 
-/* Gives a repeated option the form that it has in slicer.conf. Consumes `list`. */
-static char *join_quoted(char **list)
-{
-	GString *text = g_string_new(NULL);
-
-	for (char **word = list; *word; word++) {
-		g_autofree char *quoted = g_shell_quote(*word);
-
-		g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
-	}
-	g_strfreev(list);
-	return g_string_free(text, FALSE);
-}
-
 static void note_given(struct given *given)
 {
 	given_texts = g_hash_table_new(g_str_hash, g_str_equal);
 	for (const struct setting *setting = setting_table; setting->value; setting++, given++) {
 		if (given->list)
-			given->text = join_quoted(g_steal_pointer(&given->list));
+			given->text = quote_words(given->list);
+		g_clear_pointer(&given->list, g_strfreev);
+		if (given->is_flagged)
+			given->text = g_strdup("yes");
 		if (given->text && setting->key)
 			g_hash_table_insert(given_texts, (void *)setting->key,
 					    (void *)text_intern(given->text));
@@ -83,7 +72,7 @@ static void note_given(struct given *given)
 static void assign_options(const struct given *given)
 {
 	for (const struct setting *setting = setting_table; setting->value; setting++, given++) {
-		const char *text = given->is_flagged ? "yes" : given->text;
+		const char *text = given->text;
 		g_autofree char *expected = text ? setting_assign(setting, text, NULL) : NULL;
 
 		if (expected)
@@ -116,6 +105,8 @@ char **options_parse(const struct subcommand *command, int count, char **argumen
 	assign_options(given);
 	if (settings.config || path_exists(DEFAULT_CONFIG))
 		config_read(settings.config ? settings.config : DEFAULT_CONFIG);
+	if (command->run == cmd_verify)
+		recall_assign();
 	assign_options(given);
 	for (size_t i = 0; i < setting_count; i++)
 		g_free(given[i].text);

@@ -3,7 +3,7 @@
 
 #include "driver/training.h"
 #include "driver/web_server.h"
-#include "release/deploy.h"
+#include "release/weekly.h"
 
 #define DEFAULT_CONFIG "slicer.conf"
 
@@ -19,7 +19,8 @@ struct settings {
 	enum { SPLIT_BY_SECTIONS, SPLIT_BY_SOURCE } split;
 	const char *output;
 
-	struct training_options training;
+	struct workload_options workload;
+	int64_t budget_events, rounds;
 	struct traffic_options traffic;
 	bool dry_run;
 
@@ -32,6 +33,7 @@ struct settings {
 	struct deploy_options deploy;
 	bool forces, deploys_plain, to_original;
 	int64_t max_age_s; /* or 0 */
+	struct weekly_options weekly;
 };
 
 extern struct settings settings;
@@ -58,6 +60,7 @@ enum option_group {
 	OPTIONS_ROLLBACK = 1 << 17,
 	OPTIONS_STATUS = 1 << 18,
 	OPTIONS_MERGE = 1 << 19,
+	OPTIONS_EVENTS = 1 << 20,
 };
 
 enum setting_kind {
@@ -89,6 +92,15 @@ extern const struct setting setting_table[];
 
 /* Returns NULL, or what the text should have been, as in "a number from 1 to 256". The caller frees it. */
 char *setting_assign(const struct setting *setting, const char *text, const char *folder);
+
+/* Takes back a text or a list. */
+void setting_clear(const struct setting *setting);
+
+/* The text that a key was last assigned; NULL if it has its default. */
+const char *setting_text(const char *key);
+
+/* A value that changes with any setting that shapes the weekly job's result. */
+uint64_t settings_digest(void);
 
 /* Assigns what an INI file holds. Dies, naming the line, on anything that it does not understand. */
 void config_read(const char *path);

@@ -100,13 +100,43 @@ static char *assign_paths(char ***paths, const char *text, const char *folder)
 		if (**word)
 			g_strv_builder_add(list, resolve(*word, folder));
 	}
+	g_strfreev(*paths);
 	*paths = g_strv_builder_end(list);
 	return NULL;
+}
+
+/* By key. */
+static GHashTable *texts;
+
+const char *setting_text(const char *key)
+{
+	return texts ? g_hash_table_lookup(texts, key) : NULL;
+}
+
+uint64_t settings_digest(void)
+{
+	uint64_t digest = 1;
+
+	for (const struct setting *setting = setting_table; setting->value; setting++)
+		if (setting->key && setting_text(setting->key) && !g_str_has_prefix(setting->key, "run."))
+			digest = hash_text(hash_text(digest, setting->key), setting_text(setting->key));
+	return digest;
+}
+
+void setting_clear(const struct setting *setting)
+{
+	if (setting->kind == SETTING_PATHS)
+		g_strfreev(*(char ***)setting->value);
+	*(void **)setting->value = NULL;
 }
 
 char *setting_assign(const struct setting *setting, const char *text, const char *folder)
 {
 	int choice = 0;
+
+	texts = texts ?: g_hash_table_new(g_str_hash, g_str_equal);
+	if (setting->key)
+		g_hash_table_insert(texts, (void *)setting->key, (void *)text_intern(text));
 
 	switch (setting->kind) {
 	case SETTING_FLAG:

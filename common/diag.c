@@ -1,6 +1,5 @@
 #include "common/diag.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,6 +7,12 @@
 enum { PROGRESS_INTERVAL_US = 100000, PROGRESS_COLUMNS = 78 };
 
 static bool progress_shown;
+static void (*diverted)(bool is_fatal, const char *message);
+
+void diag_divert(void (*listener)(bool is_fatal, const char *message))
+{
+	diverted = listener;
+}
 
 void progress_clear(void)
 {
@@ -44,7 +49,10 @@ G_GNUC_PRINTF(2, 0) static void say(const char *prefix, const char *format, va_l
 	g_autofree char *message = g_strdup_vprintf(format, arguments);
 
 	progress_clear();
-	fprintf(stderr, "slicer: %s%s\n", prefix, message);
+	if (diverted)
+		diverted(!*prefix, message);
+	else
+		fprintf(stderr, "slicer: %s%s\n", prefix, message);
 }
 
 #define SAY(prefix, format)                     \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 enum { EXIT_MISUSE = 2 };
 
@@ -15,6 +16,9 @@ G_NORETURN void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
 G_NORETURN void die_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* From now on, errors and warnings go to `listener` and are not printed. */
+void diag_divert(void (*listener)(bool is_fatal, const char *message));
 
 /* Replaces the status line when stderr is a terminal. Cheap enough to call for every item. */
 void progress(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -20,15 +20,20 @@ GBytes *file_read(const char *path)
 								   : NULL;
 }
 
+bool file_try_write(const char *path, const void *data, size_t size_bytes, GError **error)
+{
+	return g_file_set_contents_full(path, data ? data : "", (gssize)size_bytes,
+					G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+					0666, error);
+}
+
 void file_write(const char *path, const void *data, size_t size_bytes)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autoptr(GError) error = NULL;
 
 	folder_make(folder);
-	if (!g_file_set_contents_full(path, data ? data : "", (gssize)size_bytes,
-				      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-				      0666, &error))
+	if (!file_try_write(path, data, size_bytes, &error))
 		die("cannot write '%s': %s", path, error->message);
 }
 

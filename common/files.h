@@ -10,6 +10,8 @@ GBytes *file_read(const char *path);
 
 /* Makes the folders above `path`. The file appears whole or not at all. */
 void file_write(const char *path, const void *data, size_t size_bytes);
+/* The same into a folder that exists, for a caller that must go on. */
+bool file_try_write(const char *path, const void *data, size_t size_bytes, GError **error);
 void file_write_text(const char *path, const char *text);
 void file_write_bytes(const char *path, GBytes *bytes);
 

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { SIGNAL_STATUS_BASE = 128 };
-
 /* The fields of /proc/ID/stat, counted from the state. A child's figures are added once it is reaped. */
 enum {
 	STAT_PARENT = 1,

@@ -17,6 +17,9 @@ int process_run(const GPtrArray *arguments, const char *folder, char **output, c
 /* Adds to a colon-separated variable of this process. */
 void environment_append(const char *name, const char *value);
 
+/* A shell reports death by a signal as this plus the signal. */
+enum { SIGNAL_STATUS_BASE = 128 };
+
 /* What a shell would report for a waitpid() status. */
 int process_exit_status(int wait_status);
 

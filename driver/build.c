@@ -9,6 +9,7 @@
 #include "driver/records.h"
 #include "driver/sandbox.h"
 #include "driver/tree.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -172,7 +173,7 @@ static char *run_command(const struct project *project, const struct build_setti
 	enum tree tree = settings->tree;
 	const char *name = tree_names[tree];
 	OWNED(job) job =
-		job_start_shell(project, &(struct job_options){tree, hook_folder, name}, project->command);
+		job_start_shell(project, &(struct job_options){.tree = tree, .hook_folder = hook_folder, .log_name = name}, project->command);
 
 	while (!job_wait(job, PROGRESS_MS))
 		progress("Building the %s tree: %u C files", name,
@@ -306,21 +307,22 @@ void build_refresh_plain(struct project *project)
 {
 	/* Cutting reads the plain objects' assembly from the cache. */
 	g_autofree char *cache = project_path(project, "cache", NULL);
-	struct stamp stamp = stamp_read(project, TREE_PLAIN);
 
-	g_free(stamp.channel);
 	if (!build_is_ready(project, TREE_PLAIN) || (project->grain == GRAIN_BLOCK && !path_exists(cache)) ||
-	    stamp.source != tree_copy(project, NULL))
+	    build_recipe(project, TREE_PLAIN) != build_recipe_now(project))
 		g_ptr_array_unref(build_run(project, TREE_PLAIN, &(struct build_options){0}).problems);
 }
 
-void build_require_link(const struct project *project, enum tree tree, const char *name)
+void build_require_links(const struct project *project)
 {
-	OWNED(object) linked = link_record_load(project->state, tree, name);
+	g_autoptr(GPtrArray) layouts = store_load_layouts(project->store);
 
-	if (!linked)
-		die("the %s build did not link '%s', although the plain one did; the build must make the "
-		    "same files "
-		    "each time",
-		    tree_names[tree], name);
+	FOR_EACH_POINTER (struct layout, layout, layouts) {
+		OWNED(object) linked = link_record_load(project->state, TREE_OPTIMIZED, layout->file);
+
+		if (!linked)
+			die("the optimized build did not link '%s', although the plain one did; the build "
+			    "must make the same files each time",
+			    layout->file);
+	}
 }

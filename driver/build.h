@@ -37,8 +37,8 @@ char *build_install(const struct project *project, enum tree tree, const char *c
 /* Builds the plain tree unless it is ready and the source has not changed since. */
 void build_refresh_plain(struct project *project);
 
-/* Dies unless the tree's build linked the file `name`. */
-void build_require_link(const struct project *project, enum tree tree, const char *name);
+/* Dies unless the optimized build linked every file that has a layout. */
+void build_require_links(const struct project *project);
 
 /* Where the traced tree's programs look for the collector. */
 char *build_channel(const struct project *project);

@@ -38,7 +38,8 @@ static struct job *supervise(const struct project *project, const struct job_opt
 	struct job *job = g_new0(struct job, 1);
 	g_autoptr(GPtrArray) arguments = arguments_new();
 	g_autofree char *helper = support_path("helper");
-	g_autofree char *flags = g_strconcat(is_mounted ? "m" : "", options->hook_folder ? "b" : "", NULL);
+	g_autofree char *flags = g_strconcat(is_mounted ? "m" : "", options->hook_folder ? "b" : "",
+					     options->is_counted ? "c" : "", NULL);
 	int output = options->log_name ? open_log(job, project, options->log_name) : dup(STDERR_FILENO);
 	g_autoptr(GError) error = NULL;
 	int sockets[2];
@@ -128,6 +129,16 @@ char *job_log_tail(const struct job *job)
 			break;
 	return g_strdup_printf("\nIts output, kept in %s, ends:\n%.*s", job->log, (int)(size_bytes - start),
 			       text + start);
+}
+
+struct job_usage job_stop(struct job *job)
+{
+	struct job_usage usage = {0};
+
+	shutdown(job->socket, SHUT_WR);
+	job_wait(job, -1);
+	TEMP_FAILURE_RETRY(recv(job->socket, &usage, sizeof usage, MSG_WAITALL));
+	return usage;
 }
 
 void job_free(struct job *job)

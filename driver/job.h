@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/project.h"
+#include "driver/supervisor.h"
 
 struct job {
 	pid_t supervisor;
@@ -17,6 +18,7 @@ struct job_options {
 	enum tree tree;
 	const char *hook_folder; /* makes it a build; see struct sandbox */
 	const char *log_name;    /* output goes to .slicer/logs/NAME.log; with NULL, to our stderr */
+	bool is_counted;         /* its usage includes the hardware's counters */
 };
 
 struct job *job_start(const struct project *project, const struct job_options *options,
@@ -32,6 +34,9 @@ bool job_has_processes(const struct job *job);
 
 /* The last lines of the log and its path, to follow an error message; "" if it is empty. */
 char *job_log_tail(const struct job *job);
+
+/* Stops all its processes, and returns what they used. Only job_free() may follow. */
+struct job_usage job_stop(struct job *job);
 
 void job_free(struct job *job);
 DEFINE_OWNED(job)

@@ -2,6 +2,7 @@
 
 #include "common/diag.h"
 #include "common/files.h"
+#include "driver/supervisor.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -9,6 +10,8 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+enum { LOCK_TRIES = 25, LOCK_PAUSE_US = 10000 };
 
 char *project_path(const struct project *project, const char *first, ...)
 {
@@ -82,20 +85,50 @@ static void restore_at_exit(void)
 		restore_replaced_trees(open_project);
 }
 
-static struct project *project_new(const char *state, const char *layout, struct store *store)
+void project_await_jobs(const char *state)
+{
+	g_autofree char *path = g_build_filename(state, JOBS_LOCK, NULL);
+	int lock = open(path, O_RDONLY | O_CLOEXEC);
+
+	TEMP_FAILURE_RETRY(flock(lock, LOCK_EX));
+	close(lock);
+}
+
+/* A command that was killed a moment ago may still be letting go, and stopping its server. */
+static int take_lock(const char *state)
+{
+	g_autofree char *path = g_build_filename(state, "lock", NULL);
+
+	folder_make(state);
+
+	int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+
+	for (int tries = 1; lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0; tries++) {
+		if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
+			die("cannot lock '%s': %s", state,
+			    errno == EWOULDBLOCK ? "another slicer command is running here"
+						 : g_strerror(errno));
+		g_usleep(LOCK_PAUSE_US);
+	}
+	project_await_jobs(state);
+	return lock;
+}
+
+static int held_lock = -1;
+
+void project_hold_lock(void)
+{
+	held_lock = take_lock(STATE_FOLDER);
+}
+
+static struct project *project_new(const char *state, const char *layout)
 {
 	struct project *project = g_new0(struct project, 1);
 
-	g_autofree char *lock = g_build_filename(state, "lock", NULL);
-
-	folder_make(state);
+	project->lock = held_lock < 0 ? take_lock(state) : -1;
 	project->state = realpath(state, NULL);
 	project->layout = g_strdup(layout);
-	project->store = store;
-	project->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-	if (project->lock < 0 || flock(project->lock, LOCK_EX | LOCK_NB) != 0)
-		die("cannot lock '%s': %s", state,
-		    errno == EWOULDBLOCK ? "another slicer command is running here" : g_strerror(errno));
+
 	/* An earlier command may have been killed. */
 	restore_replaced_trees(project);
 	open_project = project;
@@ -108,7 +141,10 @@ struct project *project_open(const char *layout)
 	if (!store_exists(layout))
 		die("there is no '%s' here; run 'slicer instrument SRC' first", layout);
 
-	struct project *project = project_new(STATE_FOLDER, layout, store_open(layout));
+	struct project *project = project_new(STATE_FOLDER, layout);
+
+	project->store = store_open(layout);
+
 	g_autofree char *grain = store_get_setting(project->store, "grain");
 
 	project->source = store_get_setting(project->store, "source");
@@ -147,33 +183,43 @@ struct project *project_create_temporary(const char *folder, const char *source,
 		die("cannot write in '%s': %s", folder, g_strerror(errno));
 	atexit(remove_temporary_state);
 
-	struct project *project = project_new(temporary_state, DEFAULT_LAYOUT, NULL);
+	struct project *project = project_new(temporary_state, DEFAULT_LAYOUT);
 
 	project->source = absolute;
 	project->command = g_strdup(command);
 	return project;
 }
 
-struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain)
+struct project *project_create_without_store(const char *layout, const char *source, const char *command,
+					     enum grain grain)
 {
 	char *absolute = resolve_source(source);
-	g_autofree char *layout_folder = g_path_get_dirname(layout);
-
-	if (access(layout_folder, W_OK) != 0)
-		die("cannot write '%s': %s", layout, g_strerror(errno));
-
-	struct project *project =
-		project_new(STATE_FOLDER, layout, store_exists(layout) ? store_open(layout) : NULL);
+	struct project *project = project_new(STATE_FOLDER, layout);
 
 	if (path_below(absolute, project->state))
 		die("the source '%s' lies inside " STATE_FOLDER ", which Slicer rewrites", source);
 	project->source = absolute;
 	project->command = g_strdup(command);
 	project->grain = grain;
+	project->has_no_store = true;
 	return project;
 }
 
-void project_commit(struct project *project)
+struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain)
+{
+	g_autofree char *layout_folder = g_path_get_dirname(layout);
+
+	if (access(layout_folder, W_OK) != 0)
+		die("cannot write '%s': %s", layout, g_strerror(errno));
+
+	struct project *project = project_create_without_store(layout, source, command, grain);
+
+	project->store = store_exists(layout) ? store_open(layout) : NULL;
+	project->has_no_store = false;
+	return project;
+}
+
+static void commit_store(struct project *project)
 {
 	if (!project->store)
 		project->store = store_open(project->layout);
@@ -181,6 +227,12 @@ void project_commit(struct project *project)
 	store_set_setting(project->store, "command", project->command);
 	store_set_setting(project->store, "grain", grain_names[project->grain]);
 	store_commit(project->store);
+}
+
+void project_commit(struct project *project)
+{
+	if (!project->has_no_store)
+		commit_store(project);
 	forget_replaced_trees(project);
 }
 

@@ -14,6 +14,7 @@ struct project {
 	char *state;  /* the absolute path of .slicer */
 	char *layout; /* the database's path, as the user gave it */
 	struct store *store;
+	bool has_no_store;
 	int lock;
 
 	/* What `slicer instrument` was given. */
@@ -26,12 +27,20 @@ struct project {
 struct project *project_open(const char *layout);
 /* The same for `slicer instrument`. The database is checked, but not made until project_commit(). */
 struct project *project_create(const char *layout, const char *source, const char *command, enum grain grain);
+/* The same with no database, for work that must not depend on one. */
+struct project *project_create_without_store(const char *layout, const char *source, const char *command,
+					     enum grain grain);
 /* A project with no database, whose state lies in `folder` until this process exits. */
 struct project *project_create_temporary(const char *folder, const char *source, const char *command);
 /* Makes the command's work permanent: the trees that it built and its changes to the database. */
 void project_commit(struct project *project);
 void project_free(struct project *project);
 DEFINE_OWNED(project)
+
+/* Takes the lock for good, on behalf of the projects that this process and its forks will open. */
+void project_hold_lock(void);
+/* Returns once every job that was started from the folder `state` has been stopped. */
+void project_await_jobs(const char *state);
 
 /* A path within .slicer. */
 char *project_path(const struct project *project, const char *first, ...) G_GNUC_NULL_TERMINATED;

@@ -95,3 +95,8 @@ void scratch_server_use_folder(const char *folder)
 		die("cannot write '" NEW_DOCUMENTS "': %s", g_strerror(errno));
 	adopt_new_documents();
 }
+
+bool scratch_server_has_site(void)
+{
+	return path_exists(SCRATCH_DOCUMENTS) && !g_file_test(SCRATCH_DOCUMENTS, G_FILE_TEST_IS_SYMLINK);
+}

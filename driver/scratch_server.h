@@ -23,3 +23,6 @@ uint16_t scratch_server_find_port(void);
  */
 void scratch_server_use_site(const struct site *site);
 void scratch_server_use_folder(const char *folder);
+
+/* Whether there is a scratch server with stand-in documents. */
+bool scratch_server_has_site(void);

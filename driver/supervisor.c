@@ -10,7 +10,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -83,6 +85,9 @@ static void stop_everything(pid_t command)
 		g_autoptr(GArray) processes = process_descendants(getpid());
 
 		FOR_EACH (struct process, process, processes) {
+			/* Slicer may have died while it had the job paused. */
+			if (process->state == 'T')
+				kill(process->id, SIGCONT);
 			if (process->parent != getpid())
 				continue;
 			if (g_get_monotonic_time() > deadline_us)
@@ -92,6 +97,28 @@ static void stop_everything(pid_t command)
 		}
 		g_usleep(STOP_POLL_US);
 	}
+}
+
+static uint64_t to_ns(struct timeval time)
+{
+	return ((uint64_t)time.tv_sec * G_USEC_PER_SEC + (uint64_t)time.tv_usec) * 1000;
+}
+
+/* The clock's counter also covers children that nobody waited for. */
+static void send_usage(const int counters[COUNTERS])
+{
+	struct rusage children = {0};
+
+	getrusage(RUSAGE_CHILDREN, &children);
+
+	struct job_usage usage = {.major_faults = (uint64_t)children.ru_majflt,
+			      .minor_faults = (uint64_t)children.ru_minflt};
+
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		usage.counters[counter] = counter_read(counters[counter]);
+	usage.counters[COUNTER_CPU_NS] =
+		usage.counters[COUNTER_CPU_NS] ?: to_ns(children.ru_utime) + to_ns(children.ru_stime);
+	send(SUPERVISOR_SOCKET, &usage, sizeof usage, MSG_NOSIGNAL);
 }
 
 int supervisor_main(char **arguments)
@@ -106,6 +133,8 @@ int supervisor_main(char **arguments)
 				  strchr(flags, 'm') != NULL,
 				  strchr(flags, 'b') != NULL};
 	sigset_t signals, old_signals;
+	g_autofree char *lock = g_build_filename(sandbox.state, JOBS_LOCK, NULL);
+	int counters[COUNTERS];
 
 	/* A signal to Slicer's process group must leave this process to clean up. */
 	setsid();
@@ -116,9 +145,14 @@ int supervisor_main(char **arguments)
 	sigaddset(&signals, SIGTERM);
 	sigprocmask(SIG_BLOCK, &signals, &old_signals);
 
+	flock(open(lock, O_RDONLY | O_CREAT | O_CLOEXEC, 0666), LOCK_SH);
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		counters[counter] = strchr(flags, 'c') ? counter_open_for_children(counter) : -1;
+
 	pid_t command = start(&sandbox, arguments + SANDBOX_ARGUMENTS, &old_signals);
 
 	wait_for_order_to_stop(command, &signals);
 	stop_everything(command);
+	send_usage(counters);
 	return EXIT_SUCCESS;
 }

@@ -4,107 +4,9 @@
 #include "common/diag.h"
 #include "common/each.h"
 #include "driver/build.h"
-#include "driver/job.h"
 #include "driver/records.h"
 #include "replay/collector.h"
-#include "replay/readiness.h"
 #include "store/store.h"
-
-enum {
-	POLL_US = 10000,
-	QUIET_US = 100000,                     /* workers go on starting after the port opens */
-	BUSY_SERVER_US = 5 * G_USEC_PER_SEC,   /* some servers never fall quiet */
-	SILENT_SERVER_US = 3 * G_USEC_PER_SEC, /* some servers never listen */
-};
-
-struct training {
-	struct project *project;
-	struct collector *collector;
-	const struct http_server *address; /* NULL if any listening socket of the server's will do */
-	struct job *server;                /* or NULL */
-};
-
-G_NORETURN static void training_fail(struct training *training, const char *message)
-{
-	g_autofree char *tail = training->server ? job_log_tail(training->server) : g_strdup("");
-
-	die("%s%s", message, tail);
-}
-
-static void fail_if_dead(struct training *training)
-{
-	struct job *server = training->server;
-
-	if (job_wait(server, 0) && (server->status != 0 || !job_has_processes(server))) {
-		g_autofree char *message = g_strdup_printf(
-			"the server (--start) exited with status %d before it was ready", server->status);
-
-		training_fail(training, message);
-	}
-}
-
-static void wait_until_ready(struct training *training, const struct training_options *options)
-{
-	struct readiness readiness = {.ancestor = training->server->supervisor};
-	gint64 deadline_us = g_get_monotonic_time() + options->start_timeout_s * G_USEC_PER_SEC;
-	gint64 open_since_us = 0;
-
-	for (;; g_usleep(POLL_US)) {
-		struct server_state state = readiness_poll(&readiness);
-		gint64 now_us = g_get_monotonic_time();
-
-		progress("Waiting for the server");
-		fail_if_dead(training);
-		if (!open_since_us &&
-		    (training->address ? http_server_is_listening(training->address) : state.listens))
-			open_since_us = now_us;
-		if (open_since_us && (state.quiet_us > QUIET_US || now_us - open_since_us > BUSY_SERVER_US))
-			return;
-		if (!training->address && state.quiet_us > SILENT_SERVER_US &&
-		    collector_has_files(training->collector))
-			return;
-		if (!open_since_us && now_us > deadline_us)
-			training_fail(training,
-				      "the server (--start) took no connections within --start-timeout; "
-				      "check the address that it listens on");
-	}
-}
-
-/* Returns once the server is ready, with the serving phase begun. */
-static struct training *training_begin(struct project *project, const struct training_options *options,
-				       const struct http_server *address)
-{
-	if (!build_is_ready(project, TREE_TRACED))
-		die("there is no traced build here; run 'slicer instrument SRC' first");
-
-	struct training *training = g_new0(struct training, 1);
-	g_autofree char *channel = build_channel(project);
-
-	training->project = project;
-	training->address = address;
-	training->collector = collector_start(
-		channel, options->start ? PHASE_START_UP : PHASE_SERVING, (uint64_t)options->budget_events,
-		jobs_are_mounted(project) ? NULL : project->source, project->state);
-	if (options->start) {
-		training->server = job_start_shell(
-			project, &(struct job_options){.tree = TREE_TRACED, .log_name = "server"},
-			options->start);
-		collector_set_server(training->collector, training->server->supervisor);
-		wait_until_ready(training, options);
-		collector_set_phase(training->collector, PHASE_SERVING);
-	}
-	return training;
-}
-
-static int training_run(struct training *training, char *const *arguments)
-{
-	progress_clear();
-
-	OWNED(job) job = job_start(training->project, &(struct job_options){.tree = TREE_TRACED}, arguments);
-
-	job_wait(job, -1);
-	return job->status;
-}
 
 static void add_hits(struct collection *collection, const struct loaded_file *file,
 		     const struct loaded_object *object, const struct object_record *record)
@@ -195,7 +97,7 @@ static struct training_summary summarize(const struct collection *collection)
 {
 	const struct run *run = collection->run;
 	struct training_summary summary = {
-		run->kept_events, run->skipped_events, run->lost_events, collection->files->len, 0, 0};
+		run->kept_events, run->skipped_events, run->lost_events, collection->files->len, 0, 0, {0}};
 	const struct hit *previous = NULL;
 	bool is_serving = false;
 
@@ -213,53 +115,61 @@ static struct training_summary summarize(const struct collection *collection)
 	return summary;
 }
 
-static struct training_summary training_finish(struct training *training)
+static bool has_loaded(void *collector)
 {
-	g_autofree struct training *owned = training;
-	bool has_server = training->server;
-
-	if (has_server) {
-		progress("Stopping the server");
-		collector_set_phase(training->collector, PHASE_SHUTDOWN);
-		job_free(training->server);
-	}
-	progress("Storing the traces");
-
-	OWNED(collection) collection = collector_finish(training->collector);
-
-	check_collection(collection, has_server);
-	name_sites(collection, training->project);
-	store_add_run(training->project->store, training->project->grain, collection->run);
-	return summarize(collection);
+	return collector_has_files(collector);
 }
 
-struct training_summary training_replay(struct project *project, const struct training_options *options,
-					const struct traffic *traffic, struct http_counts *counts)
+static void serve(const struct project *project, const struct workload *workload, struct collector *collector,
+		  const char *log_name, struct http_counts *counts)
 {
+	OWNED(session) session = session_start(
+		project, workload, (struct job_options){.tree = TREE_TRACED, .log_name = log_name});
 	g_autoptr(GError) error = NULL;
 
-	if (http_server_is_listening(traffic->server))
-		die("port %u of %s is already taken; stop what listens there, or use another port",
-		    traffic->server->port, traffic->server->host);
-
-	struct training *training = training_begin(project, options, traffic->server);
-
-	if (!traffic_send(traffic, PART_TRAINING, counts, &error))
-		training_fail(training, error->message);
-	return training_finish(training);
+	if (session->server) {
+		collector_set_server(collector, session->server->supervisor);
+		if (!session_await_server(session, has_loaded, collector, &error))
+			die("%s", error->message);
+		collector_set_phase(collector, PHASE_SERVING);
+	}
+	if (!session_send(session, PART_TRAINING, NULL, counts, &error))
+		die("%s", error->message);
+	session_start_command(session);
+	if (!session_await_command(session, &error))
+		die("nothing was stored, since %s", error->message);
+	progress("Stopping the server");
+	g_clear_pointer(&session->client, job_free);
+	if (session->server)
+		collector_set_phase(collector, PHASE_SHUTDOWN);
 }
 
-struct training_summary training_record(struct project *project, const struct training_options *options,
-					char *const *arguments)
+struct training_summary training_run(struct project *project, const struct workload *workload,
+				     uint64_t budget_events, const char *log_name)
 {
-	struct training *training = training_begin(project, options, NULL);
-	int status = training_run(training, arguments);
+	if (!build_is_ready(project, TREE_TRACED))
+		die("there is no traced build here; run 'slicer instrument SRC' first");
 
-	if (status != 0) {
-		g_autofree char *message = g_strdup_printf(
-			"'%s' exited with status %d, so nothing was stored", arguments[0], status);
+	g_autofree char *channel = build_channel(project);
+	struct collector *collector =
+		collector_start(channel, workload->start ? PHASE_START_UP : PHASE_SERVING, budget_events,
+				jobs_are_mounted(project) ? NULL : project->source, project->state);
+	struct http_counts counts;
 
-		training_fail(training, message);
-	}
-	return training_finish(training);
+	serve(project, workload, collector, log_name, &counts);
+	progress("Storing the traces");
+
+	OWNED(collection) collection = collector_finish(collector);
+
+	check_collection(collection, workload->start);
+	name_sites(collection, project);
+	store_add_run(project->store, project->grain, collection->run);
+	if (counts.matched * 2 < counts.comparable)
+		warn("most statuses differ from the log's, so the layout may favour the wrong code; check "
+		     "the server's configuration and documents");
+
+	struct training_summary summary = summarize(collection);
+
+	summary.requests = counts;
+	return summary;
 }

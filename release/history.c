@@ -1,5 +1,6 @@
 #include "release/history.h"
 
+#include "common/files.h"
 #include "common/json.h"
 #include "driver/project.h"
 
@@ -14,12 +15,15 @@ json_t *history_load(void)
 	return json_is_array(history) ? json_incref(history) : json_array();
 }
 
-void history_add(json_t *result)
+bool history_add(json_t *result, GError **error)
 {
 	json_auto_t *history = history_load();
 
 	json_array_append(history, result);
 	while (json_array_size(history) > KEPT_RESULTS)
 		json_array_remove(history, 0);
-	file_write_json(HISTORY_PATH, history);
+
+	g_autofree char *text = json_dumps(history, JSON_STYLE);
+
+	return file_try_write(HISTORY_PATH, text, strlen(text), error);
 }

@@ -2,10 +2,12 @@
  * without the lock. */
 #pragma once
 
+#include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 /* The results of `slicer run --json` (see docs/weekly.md), oldest first; an empty array if there are none. */
 json_t *history_load(void);
 
 /* Adds a result, and forgets the oldest beyond a fixed number. */
-void history_add(json_t *result);
+bool history_add(json_t *result, GError **error);

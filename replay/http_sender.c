@@ -8,6 +8,7 @@
 #include "replay/http_sender.h"
 
 #include "common/diag.h"
+#include "replay/http_answer.h"
 #include "replay/http_headers.h"
 
 #include <inttypes.h>
@@ -30,6 +31,7 @@ struct client {
 	const GPtrArray *visit;
 	unsigned visit_sent;
 	const struct request *request; /* that awaits its answer; or NULL */
+	struct http_answer answer;
 	unsigned connection_requests;
 	int64_t connection_start_us; /* of its first answer: until then it may have been waiting its turn */
 };
@@ -39,6 +41,7 @@ struct sender {
 	const struct http_options *options;
 	const GPtrArray *visits;
 	unsigned visits_begun;
+	const struct http_listener *listener;
 	struct http_counts *counts;
 	struct client *clients;
 	CURLM *multi;
@@ -76,6 +79,7 @@ static void client_close(struct client *client, const struct sender *sender)
 	curl_multi_remove_handle(sender->multi, client->handle);
 	curl_easy_cleanup(client->handle);
 	curl_share_cleanup(client->pool);
+	http_answer_clear(&client->answer);
 	curl_slist_free_all(client->headers);
 	*client = (struct client){0};
 }
@@ -112,11 +116,13 @@ static long choose_version(const struct sender *sender, const struct client *cli
 static void send_next(struct sender *sender, struct client *client)
 {
 	const struct request *request = client->request = client->visit->pdata[client->visit_sent++];
-	struct http_context context = {sender->counts->sent, sender->server->host,
+	struct http_context context = {request->line, sender->server->host,
 				       g_hash_table_lookup(sender->dates, request->target)};
 
 	curl_slist_free_all(client->headers);
 	client->headers = http_headers_new(request, &context);
+	if (sender->listener)
+		http_answer_begin(&client->answer, client->handle, client->headers);
 	http_server_name_host(sender->server, client->handle, request->host);
 	curl_easy_setopt(client->handle, CURLOPT_HTTPHEADER, client->headers);
 	curl_easy_setopt(client->handle, CURLOPT_HTTP_VERSION, choose_version(sender, client));
@@ -249,6 +255,11 @@ static bool collect_finished(struct sender *sender)
 
 		curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &client);
 		count_outcome(sender, client, result);
+		if (sender->listener) {
+			http_answer_end(&client->answer, result);
+			sender->listener->hear(sender->listener->context, client->request,
+					       client->answer.head, client->answer.body);
+		}
 		curl_multi_remove_handle(sender->multi, client->handle);
 		sender->busy_clients--;
 		client->request = NULL;
@@ -291,13 +302,14 @@ static void check_ending(struct sender *sender)
 }
 
 bool http_send(const struct http_server *server, const struct http_options *options, const GPtrArray *visits,
-	       struct http_counts *counts, GError **error)
+	       const struct http_listener *listener, struct http_counts *counts, GError **error)
 {
 	g_autofree struct client *clients = g_new0(struct client, options->connections);
 	struct sender sender = {
 		.server = server,
 		.options = options,
 		.visits = visits,
+		.listener = listener,
 		.clients = clients,
 		.start_us = g_get_monotonic_time(),
 		.counts = counts,

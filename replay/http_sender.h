@@ -22,11 +22,17 @@ struct http_counts {
 	uint64_t by_status[REQUEST_STATUS_LIMIT];
 };
 
+/* Hears the answer to each request, or its failure; see struct http_answer. */
+struct http_listener {
+	void (*hear)(void *context, const struct request *request, const GString *head, const GString *body);
+	void *context;
+};
+
 /*
  * Sends each of `visits` (see visits.h) on a connection of its own, fills `counts` and closes every
  * connection. A request without an answer is only counted, since servers do drop some on purpose. It is a
  * failure when the server stops listening, has answered nothing by the first timeout or by the end, or later
- * is silent for two timeouts.
+ * is silent for two timeouts. The listener may be NULL.
  */
 bool http_send(const struct http_server *server, const struct http_options *options, const GPtrArray *visits,
-	       struct http_counts *counts, GError **error);
+	       const struct http_listener *listener, struct http_counts *counts, GError **error);

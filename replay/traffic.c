@@ -34,10 +34,10 @@ void traffic_free(struct traffic *traffic)
 	g_free(traffic);
 }
 
-bool traffic_send(const struct traffic *traffic, enum sample_part part, struct http_counts *counts,
-		  GError **error)
+bool traffic_send(const struct traffic *traffic, enum sample_part part, const struct http_listener *listener,
+		  struct http_counts *counts, GError **error)
 {
 	g_autoptr(GPtrArray) visits = visits_plan(traffic->sample->parts[part]);
 
-	return http_send(traffic->server, &traffic->options.http, visits, counts, error);
+	return http_send(traffic->server, &traffic->options.http, visits, listener, counts, error);
 }

@@ -26,5 +26,5 @@ void traffic_free(struct traffic *traffic);
 DEFINE_OWNED(traffic)
 
 /* As http_send(). */
-bool traffic_send(const struct traffic *traffic, enum sample_part part, struct http_counts *counts,
-		  GError **error);
+bool traffic_send(const struct traffic *traffic, enum sample_part part, const struct http_listener *listener,
+		  struct http_counts *counts, GError **error);

@@ -129,7 +129,7 @@ static void replay(struct fixture *fixture, const struct request *requests, size
 
 	g_autoptr(GPtrArray) visits = visits_plan(sampled);
 
-	bool sent = http_send(fixture->server, &fixture->options, visits, &fixture->counts, &error);
+	bool sent = http_send(fixture->server, &fixture->options, visits, NULL, &fixture->counts, &error);
 
 	stop_server(fixture);
 	g_assert_cmpint(sent, ==, error == NULL);
@@ -226,7 +226,7 @@ static void test_variety(struct fixture *fixture, const void *unused)
 	struct request requests[40];
 
 	for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
-		requests[i] = (struct request)GET("/b.PNG?v=1");
+		requests[i] = (struct request)GET("/b.PNG?v=1", .line = i);
 	replay(fixture, requests, G_N_ELEMENTS(requests), NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
 		assert_heard(fixture, patterns[i]);
