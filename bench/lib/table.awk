@@ -37,7 +37,7 @@ function ratio(above, below, key) {
 function print_row(label, key, format,    i) {
 	printf "%-30s", label
 	for (i = 1; i <= count; i++)
-		printf "%12s", key == "" ? variants[i] : sprintf(format, figure[variants[i], key])
+		printf " %11s", key == "" ? variants[i] : sprintf(format, figure[variants[i], key])
 	print ""
 }
 
