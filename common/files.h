@@ -31,6 +31,8 @@ void path_remove(const char *path);
 void path_rename(const char *from, const char *to);
 bool path_exists(const char *path);
 
+/* The last component of `path`, within it. */
+const char *path_name(const char *path);
 /* The part of `path` below `folder` ("" for the folder itself), or NULL if it lies elsewhere. */
 const char *path_below(const char *path, const char *folder);
 /* `path` with its last extension, if any, replaced by `extension`. */

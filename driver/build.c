@@ -172,8 +172,9 @@ static char *run_command(const struct project *project, const struct build_setti
 {
 	enum tree tree = settings->tree;
 	const char *name = tree_names[tree];
-	OWNED(job) job =
-		job_start_shell(project, &(struct job_options){.tree = tree, .hook_folder = hook_folder, .log_name = name}, project->command);
+	OWNED(job) job = job_start_shell(
+		project, &(struct job_options){.tree = tree, .hook_folder = hook_folder, .log_name = name},
+		project->command);
 
 	while (!job_wait(job, PROGRESS_MS))
 		progress("Building the %s tree: %u C files", name,
@@ -293,7 +294,8 @@ char *build_install(const struct project *project, enum tree tree, const char *c
 	g_autofree char *hook_folder = prepare_hook(project, &settings);
 	g_autofree char *variable = g_strconcat("DESTDIR=", settings.state, "/", destination, NULL);
 	OWNED(job) job = job_start(
-		project, &(struct job_options){tree, hook_folder, "install"},
+		project,
+		&(struct job_options){.tree = tree, .hook_folder = hook_folder, .log_name = "install"},
 		(char *[]){(char *)"env", variable, (char *)"/bin/sh", (char *)"-c", (char *)command, NULL});
 
 	job_wait(job, -1);

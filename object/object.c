@@ -1,6 +1,7 @@
 #include "object/object.h"
 
 #include "common/bytes.h"
+#include "common/each.h"
 
 /* bfd.h insists on this outside Debian. */
 #define PACKAGE "slicer"
@@ -27,6 +28,14 @@ void object_free(struct object *object)
 	g_ptr_array_unref(object->libraries);
 	g_ptr_array_unref(object->run_paths);
 	g_free(object);
+}
+
+const struct object_section *object_find_section(const struct object *object, const char *name)
+{
+	FOR_EACH (struct object_section, section, object->sections)
+		if (g_str_equal(section->name, name))
+			return section;
+	return NULL;
 }
 
 static void read_sections(struct object *object, const bfd *file)

@@ -47,3 +47,6 @@ void archive_read(const char *path, void (*visit)(const char *name, const struct
 struct object *object_new(void);
 void object_free(struct object *object);
 DEFINE_OWNED(object)
+
+/* NULL if the file has no such section. */
+const struct object_section *object_find_section(const struct object *object, const char *name);

@@ -29,14 +29,14 @@ void deploy_check(const struct deploy_options *options);
 /* Makes a staged release live. If reloading or the health check fails, puts the old one back and dies.
  * Dies too if the release is barred. It starts the operator's commands, which may start the live server: the
  * caller must not have lowered its priority, and must not stop what this leaves running. */
-void deploy_release(const struct deploy_options *options, const char *release);
+void deploy_release(const struct deploy_options *options, const char *name);
 
 /* Takes back the last deployment, or all of them, and returns the name of the release that is live now.
  * Needs no project. Dies if there is none to take back, or if the server is unwell afterwards. */
 char *deploy_roll_back(const struct deploy_options *options, bool to_original);
 
 /* Whether the live files are this release's, and its deployment was finished. */
-bool deploy_is_live(const struct deploy_options *options, const char *release);
+bool deploy_is_live(const struct deploy_options *options, const char *name);
 
 /* Whether `slicer rollback` took back a release with this build_recipe(). */
 bool deploy_is_barred(uint64_t recipe);

@@ -4,14 +4,13 @@
 
 #include "common/bytes.h"
 #include "common/each.h"
+#include "common/files.h"
 #include "common/layout.h"
 #include "driver/project.h"
 #include "stuffer/stuffer.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define LAYOUT_SECTION ".text.slicer"
 
 enum {
 	LEAST_SAMPLES = 20,
@@ -26,33 +25,20 @@ struct judge {
 	GHashTable *serving;                  /* the functions that have a serving unit */
 };
 
-static const struct object_section *find_section(const struct object *object, const char *name)
-{
-	FOR_EACH (struct object_section, section, object->sections)
-		if (g_str_equal(section->name, name))
-			return section;
-	return NULL;
-}
-
-static const char *base_name(const char *path)
-{
-	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static const struct layout *find_namesake(const struct code_file *file, const GPtrArray *layouts)
 {
 	FOR_EACH_POINTER (struct layout, layout, layouts)
-		if (g_str_equal(base_name(layout->file), base_name(file->path)))
+		if (g_str_equal(path_name(layout->file), path_name(file->path)))
 			return layout;
 	return NULL;
 }
 
 bool code_file_is_own(const struct code_file *file, const GPtrArray *layouts)
 {
-	const char *name = base_name(file->path);
+	const char *name = path_name(file->path);
 
 	return file->is_program || find_namesake(file, layouts) ||
-	       (file->object && find_section(file->object, LAYOUT_SECTION)) ||
+	       (file->object && object_find_section(file->object, LAYOUT_SECTION)) ||
 	       (g_str_has_suffix(name, ".so") && !g_str_has_prefix(name, "lib") &&
 		!g_str_has_prefix(name, "ld-"));
 }
@@ -61,7 +47,7 @@ bool code_file_is_own(const struct code_file *file, const GPtrArray *layouts)
 static const struct object_section *find_layout_section(const struct object *object,
 							const struct layout *layout)
 {
-	const struct object_section *section = find_section(object, LAYOUT_SECTION);
+	const struct object_section *section = object_find_section(object, LAYOUT_SECTION);
 	const struct unit *last = layout->units->len ? layout->units->pdata[layout->units->len - 1] : NULL;
 
 	if (!section || !last || section->size_bytes != last->offset + last->size_bytes)
@@ -85,7 +71,7 @@ static bool has_most_functions(const struct object *object, const struct layout 
 static bool have_same_sections(const struct object *left, const struct object *right)
 {
 	FOR_EACH (struct object_section, section, left->sections) {
-		const struct object_section *twin = find_section(right, section->name);
+		const struct object_section *twin = object_find_section(right, section->name);
 
 		if (!twin || twin->address != section->address || twin->size_bytes != section->size_bytes)
 			return false;

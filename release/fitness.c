@@ -4,19 +4,12 @@
 #include "common/each.h"
 #include "common/files.h"
 #include "instrumenter/gates.h"
+#include "object/object.h"
+#include "stuffer/stuffer.h"
 
 #include <stdlib.h>
 
-#define LAYOUT_SECTION ".text.slicer"
 #define INSTALL_ADVICE "set '[deploy] install' to the command that installs this build under $DESTDIR"
-
-const struct object_section *object_find_section(const struct object *object, const char *name)
-{
-	FOR_EACH (struct object_section, section, object->sections)
-		if (g_str_equal(section->name, name))
-			return section;
-	return NULL;
-}
 
 G_NORETURN static void refuse_other_file(const char *path)
 {

@@ -81,13 +81,6 @@ static void install(struct staging *staging)
 	list_regular_files(staging->installed, staging->destination);
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static unsigned count_shared_ending(const char *a, const char *b)
 {
 	size_t a_length = strlen(a), b_length = strlen(b);
@@ -104,7 +97,7 @@ static const char *find_namesake(const GPtrArray *paths, const char *like)
 	const char *best = NULL;
 
 	FOR_EACH_POINTER (char, path, paths)
-		if (like && g_str_equal(base_name(path), base_name(like)) &&
+		if (like && g_str_equal(path_name(path), path_name(like)) &&
 		    (!best || count_shared_ending(path, like) > count_shared_ending(best, like)))
 			best = path;
 	return best;
@@ -138,7 +131,7 @@ static const char *find_program(const struct staging *staging, const char *live,
 			       ?: find_namesake(staging->linked, options->target);
 	if (!path)
 		die("the build makes no '%s'; set '[deploy] program' to the program's path in the tree",
-		    base_name(options->target));
+		    path_name(options->target));
 	if (!path_exists(path))
 		die("the %s tree has no program '%s'; see '[deploy] program'", tree_names[staging->tree],
 		    options->program);
@@ -205,7 +198,7 @@ static void skip_module(const char *program, const char *place)
 	OWNED(object) object = object_read(program);
 
 	FOR_EACH_POINTER (char, library, object->libraries)
-		if (g_str_has_prefix(base_name(place), library))
+		if (g_str_has_prefix(path_name(place), library))
 			die("the program needs '%s', which is not installed; install this version once as "
 			    "usual, or "
 			    "name the live file in '[deploy] modules'",
@@ -237,7 +230,7 @@ static void choose_files(struct staging *staging)
 	/* With no target, the release is only to be looked at. */
 	g_autofree char *live = options->target
 					? swap_resolve(options->target) ?: path_resolve(options->target)
-					: g_build_filename("/bin", base_name(options->program), NULL);
+					: g_build_filename("/bin", path_name(options->program), NULL);
 	const char *program = add_program(staging, live);
 
 	for (char **pattern = options->modules; pattern && *pattern; pattern++)

@@ -23,7 +23,7 @@ static const char *const side_names[SWAP_SIDES] = {"old", "new"};
 
 static char *sibling(const char *live, const char *role)
 {
-	const char *name = strrchr(live, '/') + 1;
+	const char *name = path_name(live);
 
 	return g_strdup_printf("%.*s.%s" MARK "%s", (int)(name - live), live, name, role);
 }
@@ -31,7 +31,7 @@ static char *sibling(const char *live, const char *role)
 char *swap_resolve(const char *path)
 {
 	g_autofree char *real = realpath(path, NULL);
-	const char *name = real ? strrchr(real, '/') + 1 : "";
+	const char *name = real ? path_name(real) : "";
 	const char *mark = name[0] == '.' ? g_strrstr(name + 1, MARK) : NULL;
 
 	return mark ? g_strdup_printf("%.*s%.*s", (int)(name - real), real, (int)(mark - name - 1), name + 1)

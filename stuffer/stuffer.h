@@ -3,6 +3,9 @@
 
 #include "object/object.h"
 
+/* The output section of executed code, with GNU ld and lld. */
+#define LAYOUT_SECTION ".text.slicer"
+
 enum linker { LINKER_SCRIPTED, /* GNU ld and lld */ LINKER_GOLD };
 
 /* Tells the linker from its --version text. False for one that cannot take an order. */

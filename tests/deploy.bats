@@ -37,8 +37,11 @@ has_trouble() {
 prepare_with_module() {
 	mkdir src
 	echo 'const char *version(void) { return VERSION; }' >src/module.c
-	echo 'const char *version(void); int printf(const char *, ...);
-		int main(void) { printf("%s %s\n", VERSION, version()); }' >src/main.c
+	cat >src/main.c <<-'C'
+		#include <stdio.h>
+		const char *version(void);
+		int main(void) { printf("%s %s\n", VERSION, version()); }
+	C
 	cat >src/Makefile <<-'MAKE'
 		.RECIPEPREFIX = >
 		VERSION = new
