@@ -2,6 +2,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WERROR ?=
+PREFIX ?= /usr/local
 
 PACKAGES = gio-unix-2.0 sqlite3 libcurl zlib libzstd libxxhash jansson
 LAYERS = common syntax object store instrumenter splitter replay miner stuffer driver release
@@ -22,7 +23,7 @@ LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(LAYERS:=/*.c))) $(GEN
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 SUPPORT = $(BUILD)/lib/slicer
 
-.PHONY: all unit-tests generated includes clean
+.PHONY: all unit-tests generated includes clean install uninstall
 .SECONDARY:
 .SUFFIXES:
 
@@ -33,6 +34,29 @@ includes:
 	@echo $(INCLUDES)
 clean:
 	rm -rf $(BUILD)
+
+INSTALLED = "$(DESTDIR)$(PREFIX)"
+UNITS = slicer@.service slicer@.timer
+INSTALL_DATA = install -D -m 644
+
+install: all $(BUILD)/slicer.1
+	install -D -t $(INSTALLED)/bin $(BUILD)/bin/slicer
+	install -D -t $(INSTALLED)/lib/slicer $(SUPPORT)/helper
+	$(INSTALL_DATA) -t $(INSTALLED)/lib/slicer $(SUPPORT)/*.*
+	$(INSTALL_DATA) -t $(INSTALLED)/lib/systemd/system $(UNITS:%=extras/%)
+	$(INSTALL_DATA) -t $(INSTALLED)/share/man/man1 $(BUILD)/slicer.1
+	$(INSTALL_DATA) extras/completion.bash $(INSTALLED)/share/bash-completion/completions/slicer
+	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer README.md CHANGELOG.md
+	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer/docs docs/*
+	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer/examples extras/slicer.cron
+
+uninstall:
+	rm -rf $(addprefix $(INSTALLED)/,bin/slicer lib/slicer $(UNITS:%=lib/systemd/system/%) \
+		share/man/man1/slicer.1 share/bash-completion/completions/slicer share/doc/slicer)
+
+$(BUILD)/slicer.1: $(BUILD)/bin/slicer scripts/man-page extras/slicer.1.in
+	scripts/man-page $< >$@.new
+	mv $@.new $@
 
 # The build folder has the shape of an installation, so slicer finds its support files by one rule.
 $(BUILD)/slicer: $(BUILD)/bin/slicer
