@@ -126,6 +126,8 @@ static void mount_for_build(const struct sandbox *sandbox)
 		folder_mount(folder_hold(g_get_user_cache_dir()), writable->pdata[writable->len - 1]);
 	}
 	folder_mount(held_state, state);
+	/* An overlay hides the mounts below its folder, and the source may lie in one. */
+	folder_make(sandbox->source);
 	folder_mount(held_tree, sandbox->source);
 
 	arguments_add(writable, state, sandbox->source, "/dev", "/dev/shm", "/proc", NULL);
