@@ -25,7 +25,7 @@ CREATE TABLE function (
 	object TEXT NOT NULL,   -- the object file's path within the tree
 	symbol TEXT NOT NULL,
 	shape INTEGER NOT NULL, -- a fingerprint of its code; 0 if it has none of its own
-	callees TEXT NOT NULL,  -- names that its source calls, separated by spaces
+	callees TEXT NOT NULL,  -- names that its source calls, or at block grain a mark for each block; between spaces
 	UNIQUE (object, symbol, shape)
 ) STRICT;
 

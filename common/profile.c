@@ -18,13 +18,15 @@ GPtrArray *profiles_new(void)
 	return g_ptr_array_new_with_free_func(profile_free);
 }
 
-struct profile *profiles_add(GPtrArray *profiles, const char *object, const char *symbol, uint64_t shape)
+struct profile *profiles_add(GPtrArray *profiles, const char *object, const char *symbol, uint64_t shape,
+			     const char *marks)
 {
 	struct profile *profile = g_new(struct profile, 1);
 
 	*profile = (struct profile){.object = text_intern(object),
 				    .symbol = text_intern(symbol),
 				    .shape = shape,
+				    .marks = text_intern(marks),
 				    .blocks = g_array_new(FALSE, TRUE, sizeof(struct block_heat)),
 				    .slices = g_array_new(FALSE, FALSE, sizeof(struct slice_origin)),
 				    .slices_of_blocks = g_array_new(FALSE, TRUE, sizeof(uint32_t))};

@@ -16,10 +16,13 @@ struct block_heat {
 /* Strings are interned. */
 struct profile {
 	const char *object, *symbol;
+	const char *marks; /* see syntax/asm_marks.h; may be empty */
 	uint64_t shape;
 	GArray *blocks; /* struct block_heat; blocks past its end were never reached */
 
-	/* From the splitter, if the function still has this shape. */
+	/* From the splitter. If the function has changed, the slices are its new ones and the blocks are
+	 * those traced. */
+	bool is_current; /* the function still has this shape */
 	const char *why_whole;
 	GArray *slices;           /* struct slice_origin; empty if it was not cut */
 	GArray *slices_of_blocks; /* uint32_t */
@@ -27,12 +30,14 @@ struct profile {
 
 struct slice_origin {
 	const char *symbol;
-	double place; /* of its first block in the plain function, from 0 to 1 */
+	double place;   /* of its first block in the plain function, from 0 to 1 */
+	uint64_t count; /* of its first block while serving */
 };
 
 /* An empty array that owns its profiles. */
 GPtrArray *profiles_new(void);
-struct profile *profiles_add(GPtrArray *profiles, const char *object, const char *symbol, uint64_t shape);
+struct profile *profiles_add(GPtrArray *profiles, const char *object, const char *symbol, uint64_t shape,
+			     const char *marks);
 
 struct block_heat profile_heat(const struct profile *profile, uint32_t block);
 

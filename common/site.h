@@ -17,7 +17,8 @@ enum site_kind {
 
 struct traced_function {
 	char *symbol;
-	char *callees;  /* names that its source calls directly, separated by spaces; never NULL */
+	/* Names that its source calls directly, separated by spaces; at block grain, its blocks' marks. */
+	char *callees;
 	uint64_t shape; /* tells versions of the function apart; 0 if it has no code of its own */
 	uint32_t site_count;
 };

@@ -17,7 +17,7 @@
 #define SYMBOL_FORMAT "(^&ay^&ayt)"
 #define IMPORTS_TYPE "a(aybb)"
 #define LINK_TYPE "(" SYMBOLS_TYPE IMPORTS_TYPE ")"
-#define PROFILES_TYPE "a(aytataayau)"
+#define PROFILES_TYPE "a(ayaytataayau)"
 #define CUT_PLAN_TYPE "(" PROFILES_TYPE "aay)"
 #define PLAN_TYPE "(u" UNITS_TYPE ")"
 #define PLAN_FORMAT "(u@" UNITS_TYPE ")"
@@ -295,7 +295,7 @@ static GVariant *profile_pack(const struct profile *profile)
 
 	FOR_EACH (struct slice_origin, slice, profile->slices)
 		g_variant_builder_add(&slices, "^ay", slice->symbol);
-	return g_variant_new("(^ayt@ataay@au)", profile->symbol, profile->shape,
+	return g_variant_new("(^ay^ayt@ataay@au)", profile->symbol, profile->marks, profile->shape,
 			     g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, profile->blocks->data,
 						       profile->blocks->len * HEAT_WORDS, sizeof(uint64_t)),
 			     &slices,
@@ -305,22 +305,24 @@ static GVariant *profile_pack(const struct profile *profile)
 
 static void profile_unpack(GVariant *value, const char *object, GPtrArray *profiles)
 {
-	const char *symbol = NULL;
+	const char *symbol = NULL, *marks = NULL;
 	uint64_t shape = 0;
 	g_autoptr(GVariant) heat = NULL;
 	g_autoptr(GVariant) slices_of_blocks = NULL;
 	g_autofree const char **slices = NULL;
 
-	g_variant_get(value, "(^&ayt@at^a&ay@au)", &symbol, &shape, &heat, &slices, &slices_of_blocks);
+	g_variant_get(value, "(^&ay^&ayt@at^a&ay@au)", &symbol, &marks, &shape, &heat, &slices,
+		      &slices_of_blocks);
 
-	struct profile *profile = profiles_add(profiles, object, symbol, shape);
+	struct profile *profile = profiles_add(profiles, object, symbol, shape, marks);
 
 	g_array_append_vals(profile->blocks, g_variant_get_data(heat),
 			    g_variant_n_children(heat) / HEAT_WORDS);
 	g_array_append_vals(profile->slices_of_blocks, g_variant_get_data(slices_of_blocks),
 			    g_variant_n_children(slices_of_blocks));
 	for (const char **slice = slices; *slice; slice++)
-		g_array_append_vals(profile->slices, &(struct slice_origin){text_intern(*slice), 0}, 1);
+		g_array_append_vals(profile->slices, &(struct slice_origin){.symbol = text_intern(*slice)},
+				    1);
 }
 
 void cut_plan_save(const struct cut_plan *plan, const char *state, const char *name)

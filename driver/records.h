@@ -8,7 +8,7 @@
 #include "object/object.h"
 
 /* Changes with the form of any record, so that trees built by another release are built again. */
-enum { RECORDS_FORMAT = 4 };
+enum { RECORDS_FORMAT = 5 };
 
 /* One compiled C file. */
 struct object_record {

@@ -3,6 +3,7 @@
 #include "common/each.h"
 #include "common/site.h"
 #include "instrumenter/gates.h"
+#include "syntax/asm_marks.h"
 #include "syntax/asm_writer.h"
 
 /* How many blocks to follow before the flags are taken to be in use. */
@@ -100,8 +101,9 @@ static GArray *plan_tracers(const struct asm_code *code, GArray *functions, GStr
 	FOR_EACH_POINTER (struct asm_function, function, code->functions) {
 		if (function->is_opaque)
 			continue;
-		struct traced_function traced = {asm_text_copy(function->symbol), g_strdup(""),
-						 function->shape, function->blocks->len};
+		struct traced_function traced = {asm_text_copy(function->symbol),
+						 asm_marks_list(code, function), function->shape,
+						 function->blocks->len};
 
 		g_array_append_val(functions, traced);
 		asm_append_section(stubs, function->section);

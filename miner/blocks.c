@@ -77,8 +77,9 @@ GPtrArray *blocks_profile(const GPtrArray *runs)
 			struct profile *profile = find_profile(known, hit);
 
 			if (!profile)
-				g_hash_table_add(known, profile = profiles_add(profiles, hit->object,
-									       hit->symbol, hit->shape));
+				g_hash_table_add(known,
+						 profile = profiles_add(profiles, hit->object, hit->symbol,
+									hit->shape, hit->callees));
 			add_heat(profile, hit, heat[hit->event]);
 		}
 	}
@@ -122,6 +123,21 @@ static void read_burst(const struct burst *burst, const struct site *sites, uint
 			program_touch(sites[events[i]].program, sites[events[i]].unit, burst->phase);
 }
 
+/* No trace shows the slices of code that is new, but the splitter has judged how often they run. */
+static void warm_new_slices(const struct profile *profile, const struct program *program)
+{
+	FOR_EACH (struct slice_origin, slice, profile->slices) {
+		uint32_t index =
+			slice->count ? program_find_unit(program, profile->object, slice->symbol) : NO_UNIT;
+		struct unit *unit = index == NO_UNIT ? NULL : program->units->pdata[index];
+
+		if (unit && !(unit->phases & 1U << PHASE_SERVING)) {
+			unit->phases |= 1U << PHASE_SERVING;
+			unit->touches = slice->count;
+		}
+	}
+}
+
 void blocks_read(const GPtrArray *runs, const GPtrArray *profiles, const GPtrArray *programs)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(profile_hash, profile_equal);
@@ -143,4 +159,7 @@ void blocks_read(const GPtrArray *runs, const GPtrArray *profiles, const GPtrArr
 			programs_end_burst(programs, burst->phase);
 		}
 	}
+	FOR_EACH_POINTER (struct profile, profile, profiles)
+		for (guint i = 0; !profile->is_current && i < programs->len; i++)
+			warm_new_slices(profile, programs->pdata[i]);
 }

@@ -1,9 +1,11 @@
 #include "miner/keep.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 
-/* A unit that grew by more than this part of a page leaves its group, rather than push many others out. A
- * changed function does so at block grain, where it is no longer cut. */
+#include <math.h>
+
+/* A unit that grew by more than this part of a page leaves its group, rather than push many others out. */
 enum { GROWTH_DIVISOR = 4 };
 
 static GPtrArray *pages_add(GPtrArray *pages)
@@ -54,31 +56,82 @@ static GPtrArray *spill_unit(GPtrArray *pages, GPtrArray *spill, struct unit *un
 	return spill;
 }
 
-/* Moves the present units of the earlier group that begins at `*cursor` to `page`, or to `grown`. */
-static void match_group(const struct program *program, const GPtrArray *earlier, guint *cursor,
-			GPtrArray *page, GPtrArray *grown, uint32_t page_bytes)
+/* 0 if they are the same. */
+static double distance(const struct unit *unit, const struct unit *old)
+{
+	return 2 * fabs(log((double)(unit->touches + 1) / (double)(old->touches + 1))) +
+	       fabs(log((double)(unit->size_bytes + 1) / (double)(old->size_bytes + 1))) / 2 +
+	       (unit->symbol == old->symbol ? 0 : 0.1);
+}
+
+static void *function_key(const struct unit *unit)
+{
+	const char *slice = strstr(unit->symbol, ".slice.");
+
+	return (void *)hash_bytes((uintptr_t)unit->object, unit->symbol,
+				  slice ? (size_t)(slice - unit->symbol) : strlen(unit->symbol));
+}
+
+static void table_append(GHashTable *table, void *key, void *value)
+{
+	if (!g_hash_table_contains(table, key))
+		g_hash_table_insert(table, key, g_ptr_array_new());
+	g_ptr_array_add(g_hash_table_lookup(table, key), value);
+}
+
+/* Maps each earlier unit to the serving units that take its place. A changed function's slices are numbered
+ * anew, so each goes where the one most like it was. */
+static GHashTable *find_heirs(const struct program *program, const struct layout *earlier)
+{
+	g_autoptr(GHashTable) by_function =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	GHashTable *heirs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+
+	FOR_EACH_POINTER (struct unit, old, earlier->units)
+		if (old->tier == TIER_SERVING)
+			table_append(by_function, function_key(old), old);
+	FOR_EACH_POINTER (struct unit, unit, program->units) {
+		const GPtrArray *candidates = unit->tier == TIER_SERVING
+						      ? g_hash_table_lookup(by_function, function_key(unit))
+						      : NULL;
+		struct unit *best = NULL;
+
+		for (guint i = 0; candidates && i < candidates->len; i++)
+			if (!best || distance(unit, candidates->pdata[i]) < distance(unit, best))
+				best = candidates->pdata[i];
+		if (best)
+			table_append(heirs, best, unit);
+	}
+	return heirs;
+}
+
+/* Moves the heirs of the earlier group that begins at `*cursor` to `page`, or to `grown`. */
+static void match_group(GHashTable *heirs, const GPtrArray *earlier, guint *cursor, GPtrArray *page,
+			GPtrArray *grown, uint32_t page_bytes)
 {
 	uint32_t group = ((const struct unit *)earlier->pdata[*cursor])->group;
 
 	for (const struct unit *old;
 	     *cursor < earlier->len && (old = earlier->pdata[*cursor])->group == group; ++*cursor) {
-		uint32_t index = program_find_unit(program, old->object, old->symbol);
-		struct unit *unit = index == NO_UNIT ? NULL : program->units->pdata[index];
+		const GPtrArray *units = group ? g_hash_table_lookup(heirs, old) : NULL;
 
-		if (!unit || !group || unit->group || unit->tier != TIER_SERVING)
-			continue;
-		unit->group = group;
-		unit->companion = old->companion;
-		unit->companion_share = old->companion_share;
-		g_ptr_array_add(unit->size_bytes > old->size_bytes + page_bytes / GROWTH_DIVISOR ? grown
-												 : page,
-				unit);
+		for (guint i = 0; units && i < units->len; i++) {
+			struct unit *unit = units->pdata[i];
+
+			unit->companion = old->companion;
+			unit->companion_share = old->companion_share;
+			g_ptr_array_add(unit->size_bytes > old->size_bytes + page_bytes / GROWTH_DIVISOR
+						? grown
+						: page,
+					unit);
+		}
 	}
 }
 
 void keep_groups(const struct program *program, const struct layout *earlier, uint32_t page_bytes,
 		 GPtrArray *grouped)
 {
+	g_autoptr(GHashTable) heirs = find_heirs(program, earlier);
 	g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 	GPtrArray *spill = NULL;
 	uint32_t group = 0;
@@ -87,7 +140,7 @@ void keep_groups(const struct program *program, const struct layout *earlier, ui
 		g_autoptr(GPtrArray) evicted = g_ptr_array_new();
 		GPtrArray *page = pages_add(pages);
 
-		match_group(program, earlier->units, &cursor, page, evicted, page_bytes);
+		match_group(heirs, earlier->units, &cursor, page, evicted, page_bytes);
 		while (!fit(page, page_bytes))
 			g_ptr_array_add(evicted, take_coolest(page));
 		FOR_EACH_POINTER (struct unit, unit, evicted)

@@ -18,7 +18,7 @@ static GHashTable *list_current(const GPtrArray *runs, const GPtrArray *units, c
 
 	if (profiles) {
 		FOR_EACH_POINTER (struct profile, profile, profiles)
-			if (profile->slices->len || profile->why_whole)
+			if (profile->is_current)
 				g_hash_table_add(current, key_of(profile->object, profile->symbol, 0));
 		return current;
 	}

@@ -2,8 +2,10 @@
 
 #include "common/bytes.h"
 #include "common/each.h"
+#include "common/unit.h"
 #include "splitter/calls.h"
 #include "splitter/dwarf_repair.h"
+#include "splitter/rematch.h"
 #include "splitter/slice_writer.h"
 #include "syntax/asm_writer.h"
 
@@ -12,6 +14,7 @@ struct cutter {
 	struct slicing **slicings; /* this and the next by section */
 	struct frames **frames;
 	char **replacements; /* by statement */
+	GPtrArray *carried;  /* the profiles of changed functions, as they are now */
 };
 
 static void describe_slices(struct profile *profile, const struct slicing *slicing)
@@ -19,19 +22,42 @@ static void describe_slices(struct profile *profile, const struct slicing *slici
 	const struct asm_function *function = slicing->function;
 	uint32_t count = function->blocks->len;
 
-	g_array_set_size(profile->slices_of_blocks, count);
+	g_array_set_size(profile->slices, 0);
 	for (uint32_t rank = 0; rank < count; rank++) {
 		uint32_t block = slicing->order[rank], slice = slicing->blocks[block].slice;
 
-		g_array_index(profile->slices_of_blocks, uint32_t, block) = slice;
 		if (slice < profile->slices->len)
 			continue;
 		g_autofree char *symbol = slice_symbol(slicing, slice);
+		struct block_heat heat = profile_heat(slicing->profile, block);
 		struct slice_origin origin = {text_intern(symbol),
 					      (double)asm_block_at(function, block)->ordinal /
-						      asm_block_at(function, count - 1)->ordinal};
+						      asm_block_at(function, count - 1)->ordinal,
+					      heat.tier == TIER_SERVING ? heat.count : 0};
 
 		g_array_append_val(profile->slices, origin);
+	}
+}
+
+/* A traced block that is gone, or has become one that never runs, counts as the block before it. */
+static void assign_slices(const struct cutter *cutter, struct profile *profile, const struct slicing *slicing)
+{
+	g_autoptr(GArray) matches =
+		profile->is_current ? NULL : rematch_blocks(cutter->code, slicing->function, profile);
+	uint32_t count = profile->is_current ? slicing->function->blocks->len
+			 : matches           ? matches->len
+					     : 0,
+		 slice = 0;
+
+	describe_slices(profile, slicing);
+	g_array_set_size(profile->slices_of_blocks, count);
+	for (uint32_t site = 0; site < count; site++) {
+		uint32_t block = matches ? g_array_index(matches, uint32_t, site) : site;
+
+		if (block != ASM_NO_BLOCK && profile_heat(slicing->profile, block).count)
+			slice = slicing->blocks[block].slice;
+		g_array_index(profile->slices_of_blocks, uint32_t, site) =
+			profile->is_current ? slicing->blocks[site].slice : slice;
 	}
 }
 
@@ -44,25 +70,55 @@ static void bind_calls_in_place(struct cutter *cutter, const struct asm_function
 			calls_bind(cutter->code, function, profile, i, bound_symbols);
 }
 
+static struct asm_function *find_function(const struct cutter *cutter, const struct profile *profile)
+{
+	const struct asm_label *entry = asm_code_find_function(cutter->code, profile->symbol);
+
+	return entry && entry->function->blocks->len >= 2 ? entry->function : NULL;
+}
+
+static void cut_function(struct cutter *cutter, struct asm_function *function, struct profile *profile,
+			 const struct cut_plan *plan)
+{
+	uint32_t section = function->section->index;
+	g_autoptr(GArray) matches =
+		profile->is_current ? NULL : rematch_blocks(cutter->code, function, profile);
+
+	if (!profile->is_current && !matches)
+		return;
+	if (!function->why_whole && !(cutter->frames[section] = frames_read(cutter->code, function)))
+		function->why_whole = "it has exception tables or unusual unwind information";
+	profile->why_whole = function->why_whole;
+	if (function->why_whole && profile->is_current)
+		bind_calls_in_place(cutter, function, profile, plan->bound_symbols);
+	if (function->why_whole)
+		return;
+
+	struct profile *used =
+		matches ? profiles_add(cutter->carried, profile->object, profile->symbol, function->shape, "")
+			: profile;
+
+	if (matches)
+		rematch_heat(function, profile, matches, used);
+	cutter->slicings[section] = slices_choose(function, used);
+}
+
+/* A function is cut by the profile of its present shape, or failing that by the newest. */
 static void choose_cuts(struct cutter *cutter, const struct cut_plan *plan)
 {
-	FOR_EACH_POINTER (struct profile, profile, plan->profiles) {
-		const struct asm_label *entry = asm_code_find_function(cutter->code, profile->symbol);
-		struct asm_function *function = entry ? entry->function : NULL;
+	for (int pass = 0; pass < 2; pass++) {
+		for (guint i = plan->profiles->len; i-- > 0;) {
+			struct profile *profile = plan->profiles->pdata[i];
+			struct asm_function *function = find_function(cutter, profile);
 
-		if (!function || function->shape != profile->shape || function->blocks->len < 2)
-			continue;
-
-		uint32_t section = function->section->index;
-
-		if (!function->why_whole && !(cutter->frames[section] = frames_read(cutter->code, function)))
-			function->why_whole = "it has exception tables or unusual unwind information";
-		profile->why_whole = function->why_whole;
-		if (!function->why_whole)
-			describe_slices(profile,
-					cutter->slicings[section] = slices_choose(function, profile));
-		else
-			bind_calls_in_place(cutter, function, profile, plan->bound_symbols);
+			profile->is_current = function && function->shape == profile->shape;
+			if (!function || profile->is_current != (pass == 0))
+				continue;
+			if (!cutter->slicings[function->section->index])
+				cut_function(cutter, function, profile, plan);
+			if (cutter->slicings[function->section->index])
+				assign_slices(cutter, profile, cutter->slicings[function->section->index]);
+		}
 	}
 }
 
@@ -100,7 +156,8 @@ GString *cut_assembly(const struct asm_file *file, const struct cut_plan *plan,
 	g_autofree struct frames **frames = g_new0(struct frames *, file->sections->len);
 	g_autofree char **replacements = g_new0(char *, file->statements->len);
 	g_autoptr(GString) appendix = g_string_new(NULL);
-	struct cutter cutter = {code, slicings, frames, replacements};
+	g_autoptr(GPtrArray) carried = profiles_new();
+	struct cutter cutter = {code, slicings, frames, replacements, carried};
 	struct slice_options slice_options = {lines, plan->bound_symbols, options->keeps_entry_alignment};
 
 	dwarf_pin_unrepairable(code, ranges);

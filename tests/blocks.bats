@@ -181,13 +181,14 @@ code_of() { objdump -d --no-show-raw-insn .slicer/optimized/prog | sed -n "/^[0-
 	[[ $output == *'#0 '*'step ('*'main.c:'*'#1 '*'main ('* ]]
 }
 
-@test "a function that has changed since training moves whole, and stays hot" {
+@test "a function that has changed since training is cut by its old profile" {
 	write_branchy_program
 	optimize
 	sed -i 's/return x % 7 ?/if (x == 5000) abort();\n&/' src/main.c
 	slicer build
 	[ "$(tier_of step)" = serving ]
-	[ "$(sql "SELECT count(*) FROM layout WHERE symbol LIKE 'step.%' AND tier = 'serving'")" = 0 ]
+	[ "$(tier_of step.slice.rest)" = likely ]
+	(($(sql "SELECT count(*) FROM layout WHERE symbol LIKE 'step.slice.%' AND tier = 'serving'") > 0))
 	cmp <(.slicer/plain/prog rare) <(.slicer/optimized/prog rare)
 }
 
