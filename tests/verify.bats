@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # slicer verify: the answers of two builds, and their costs.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2034,SC2154
 load weekly
 
 @test "a build that answers alike and faults less is a gain" {

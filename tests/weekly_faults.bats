@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # slicer run, when it is killed, runs out of time or finds the disk full.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2016,SC2154
 load weekly
 
 stages=(inspect plain instrument train mine build verify stage deploy)
@@ -90,7 +90,7 @@ kill_at() {
 fill_disk() {
 	local kib
 	mount -t tmpfs -o size=2m tmpfs small
-	cd small
+	cd small || return
 	configure_server
 	for ((kib = 2048; kib < 40000; kib += 700)); do
 		mount -o "remount,size=${kib}k" "$PWD"
