@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 
 /* The fields of /proc/ID/stat, counted from the state. A child's figures are added once it is reaped. */
 enum {
@@ -69,6 +70,11 @@ int process_run(const GPtrArray *arguments, const char *folder, char **output, c
 			  &status, &error))
 		die("%s", error->message);
 	return process_exit_status(status);
+}
+
+int64_t process_cpu_us(void)
+{
+	return (int64_t)clock() * G_USEC_PER_SEC / CLOCKS_PER_SEC;
 }
 
 static bool read_stat(const char *path, pid_t id, struct process *process)

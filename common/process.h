@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* An array that owns copies of its strings, and whose `pdata` always ends in NULL. */
@@ -22,6 +23,9 @@ enum { SIGNAL_STATUS_BASE = 128 };
 
 /* What a shell would report for a waitpid() status. */
 int process_exit_status(int wait_status);
+
+/* The CPU time that this process has used. */
+int64_t process_cpu_us(void);
 
 struct usage {
 	guint64 user_ticks, system_ticks, minor_faults, major_faults;

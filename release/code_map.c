@@ -99,8 +99,8 @@ struct code_map *code_map_new(pid_t root, GError **error)
 
 	if (!mappings->len) {
 		g_set_error(error, SLICER_ERROR, 0,
-			    "cannot read /proc/%d/maps: that takes a running program, and its user, root or "
-			    "CAP_SYS_PTRACE",
+			    "cannot sample the server: /proc/%d/maps is closed to this user, or "
+			    "empty\n" SAMPLING_ADVICE,
 			    root);
 		return NULL;
 	}

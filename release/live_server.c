@@ -12,11 +12,6 @@ static bool read_living(pid_t id, struct process *process)
 	return process_read(id, process) && process->state != 'Z';
 }
 
-bool live_server_runs(pid_t root)
-{
-	return read_living(root, &(struct process){0});
-}
-
 /* Only the first line counts: PostgreSQL's file has more. */
 static char *read_id_text(const char *server, GError **error)
 {
@@ -41,7 +36,7 @@ pid_t live_server_find(const char *server, GError **error)
 		return 0;
 	if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &id, NULL))
 		g_set_error(error, SLICER_ERROR, 0, "'%s' gives no process id", server);
-	else if (!live_server_runs((pid_t)id))
+	else if (!read_living((pid_t)id, &(struct process){0}))
 		g_set_error(error, SLICER_ERROR, 0, "there is no process %s", text);
 	else
 		return (pid_t)id;

@@ -13,7 +13,6 @@
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -94,7 +93,7 @@ void protector_poll(struct protector *protector, pid_t stage)
 	if (now_us < protector->next_check_us)
 		return;
 
-	clock_t start = clock();
+	int64_t start_cost_us = process_cpu_us();
 
 	if (now_us >= protector->next_sessions_us) {
 		restrain_sessions(stage);
@@ -102,7 +101,7 @@ void protector_poll(struct protector *protector, pid_t stage)
 	}
 	pause_if_suffering(protector, stage);
 
-	int64_t cost_us = (clock() - start) * G_USEC_PER_SEC / CLOCKS_PER_SEC;
+	int64_t cost_us = process_cpu_us() - start_cost_us;
 
 	protector->next_check_us = g_get_monotonic_time() + MAX(RUN_US, cost_us * RUN_PER_COST);
 }

@@ -2,21 +2,23 @@
  * each thread on each CPU, and those of a CPU share a ring buffer; see perf_event_open(2). */
 #include "release/sampling.h"
 
+#include "common/cleanup.h"
 #include "common/diag.h"
 #include "common/each.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The period is prime, so as not to keep step with the server's timers. A ring holds several bursts. */
-enum { PERIOD_NS = 500009, RING_DATA_PAGES = 4 };
+enum {
+	PERIOD_NS = 125003,  /* a prime, so as not to keep step with the server's timers */
+	RING_DATA_PAGES = 4, /* room for a burst that lasts several times too long */
+};
 
 struct ring {
 	struct perf_event_mmap_page *control; /* NULL until the CPU has an event */
@@ -72,9 +74,7 @@ static void explain_failure(int cause, GError **error)
 	const char *advice = "";
 
 	if (cause == EACCES || cause == EPERM)
-		advice = "\nRun as root; or as the user of all the server's processes, with the sysctl "
-			 "kernel.perf_event_paranoid at 2 or less; or with CAP_PERFMON and CAP_SYS_PTRACE. "
-			 "A container must also allow the system call perf_event_open.";
+		advice = "\n" SAMPLING_ADVICE;
 	else if (cause == EMFILE)
 		advice = "\nRaise 'ulimit -Hn' above the number of the server's threads times that of the "
 			 "CPUs.";
@@ -95,20 +95,17 @@ static bool add_events(struct sampling *sampling, const GArray *threads, GError 
 	return true;
 }
 
-struct sampling *sampling_new(const GArray *threads, GError **error)
+static struct sampling *sampling_new(void)
 {
-	OWNED(sampling) sampling = g_new0(struct sampling, 1);
-	struct rlimit files;
+	struct sampling *sampling = g_new0(struct sampling, 1);
 
-	getrlimit(RLIMIT_NOFILE, &files);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 	sampling->events = g_array_new(FALSE, FALSE, sizeof(int));
 	sampling->rings = g_array_new(FALSE, TRUE, sizeof(struct ring));
 	g_array_set_size(sampling->rings, sysconf(_SC_NPROCESSORS_CONF));
-	return add_events(sampling, threads, error) ? g_steal_pointer(&sampling) : NULL;
+	return sampling;
 }
 
-void sampling_free(struct sampling *sampling)
+static void sampling_free(struct sampling *sampling)
 {
 	FOR_EACH (struct ring, ring, sampling->rings)
 		if (ring->control)
@@ -120,45 +117,44 @@ void sampling_free(struct sampling *sampling)
 	g_free(sampling);
 }
 
-/* A record may wrap around the ring's end. */
-static struct sample_record read_record(const struct perf_event_mmap_page *control, uint64_t position)
+DEFINE_OWNED(sampling)
+
+/* Nothing is ever consumed, so the kernel stops at the ring's end rather than wrap around. */
+static void read_samples(const struct perf_event_mmap_page *control, GArray *samples)
 {
 	const char *data = (const char *)control + control->data_offset;
-	struct sample_record record;
-	size_t start = position % control->data_size,
-	       first_bytes = MIN(sizeof record, control->data_size - start);
+	const char *end = data + __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
 
-	memcpy(&record, data + start, first_bytes);
-	memcpy((char *)&record + first_bytes, data, sizeof record - first_bytes);
-	return record;
-}
+	while (data < end) {
+		const struct sample_record *record = (const void *)data;
 
-static void drain(struct perf_event_mmap_page *control, GArray *samples)
-{
-	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
-
-	for (uint64_t position = control->data_tail; position < head;) {
-		struct sample_record record = read_record(control, position);
-		struct code_sample sample = {record.address, (pid_t)record.process};
-
-		if (record.header.type == PERF_RECORD_SAMPLE)
-			g_array_append_val(samples, sample);
-		position += record.header.size;
+		if (record->header.type == PERF_RECORD_SAMPLE)
+			g_array_append_vals(
+				samples, &(struct code_sample){record->address, (pid_t)record->process}, 1);
+		data += record->header.size;
 	}
-	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
 }
 
-GArray *sampling_take_burst(struct sampling *sampling)
+GArray *sampling_take_burst(const GArray *threads, GError **error)
 {
-	GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct code_sample));
+	OWNED(sampling) sampling = sampling_new();
+	struct rlimit files;
 
+	getrlimit(RLIMIT_NOFILE, &files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+	if (!add_events(sampling, threads, error))
+		return NULL;
+	/* Opening is slow, and would give the first threads more time if they began at once. */
 	FOR_EACH (int, event, sampling->events)
 		ioctl(*event, PERF_EVENT_IOC_ENABLE, 0);
 	g_usleep(SAMPLING_BURST_US);
 	FOR_EACH (int, event, sampling->events)
 		ioctl(*event, PERF_EVENT_IOC_DISABLE, 0);
+
+	GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct code_sample));
+
 	FOR_EACH (struct ring, ring, sampling->rings)
 		if (ring->control)
-			drain(ring->control, samples);
+			read_samples(ring->control, samples);
 	return samples;
 }

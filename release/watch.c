@@ -6,8 +6,11 @@
 #include "release/live_server.h"
 #include "store/store.h"
 
-/* Between bursts, on average. The gaps vary, or work that recurs each second might never be seen. */
-enum { GAP_US = 9 * SAMPLING_BURST_US };
+enum {
+	/* Between bursts, on average. It varies, or work that recurs each second might never be seen. */
+	GAP_US = 39 * SAMPLING_BURST_US,
+	GAP_PER_COST = 20, /* with many threads and CPUs, bursts get rarer rather than keep a CPU busy */
+};
 
 static GPtrArray *load_layouts(const char *path)
 {
@@ -35,44 +38,54 @@ static uint64_t growth(uint64_t before, uint64_t after)
 	return after > before ? after - before : 0;
 }
 
-static void update_usage(struct watch *watch, const struct usage *first, int64_t start_us)
+static struct usage usage_since(struct usage first, struct usage now)
 {
-	g_autoptr(GArray) processes = live_server_list_processes(watch->map->root);
-	struct usage now = sum_usage(processes);
-
-	if (!processes->len)
-		return;
-	watch->duration_s = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
-	watch->usage = (struct usage){
-		growth(first->user_ticks, now.user_ticks), growth(first->system_ticks, now.system_ticks),
-		growth(first->minor_faults, now.minor_faults), growth(first->major_faults, now.major_faults)};
+	return (struct usage){
+		growth(first.user_ticks, now.user_ticks), growth(first.system_ticks, now.system_ticks),
+		growth(first.minor_faults, now.minor_faults), growth(first.major_faults, now.major_faults)};
 }
 
-static void sample_for(struct watch *watch, struct sampling *sampling, int64_t duration_s)
+/* Takes a burst and waits out its gap, or until `end_us`. */
+static bool sample_once(struct watch *watch, const GArray *processes, int64_t end_us, GError **error)
+{
+	int64_t start_cost_us = process_cpu_us();
+	g_autoptr(GArray) threads = live_server_list_threads(processes);
+	g_autoptr(GArray) samples = sampling_take_burst(threads, error);
+
+	if (!samples)
+		return false;
+	watch->thread_count = MAX(watch->thread_count, threads->len);
+	watch->process_count = MAX(watch->process_count, processes->len);
+	code_map_add(watch->map, samples);
+
+	int64_t left_us = end_us - g_get_monotonic_time();
+	int64_t gap_us = MAX(GAP_US, (process_cpu_us() - start_cost_us) * GAP_PER_COST);
+
+	gap_us = (int64_t)((double)gap_us * g_random_double_range(0.5, 1.5));
+	progress("watching: %" G_GINT64_FORMAT " s left", left_us / G_USEC_PER_SEC);
+	g_usleep(CLAMP(left_us, 0, gap_us));
+	return true;
+}
+
+static bool sample_for(struct watch *watch, int64_t duration_s, GError **error)
 {
 	g_autoptr(GArray) processes = live_server_list_processes(watch->map->root);
 	struct usage first = sum_usage(processes);
-	int64_t start_us = g_get_monotonic_time(), left_us = duration_s * G_USEC_PER_SEC;
-	int64_t end_us = start_us + left_us;
+	int64_t start_us = g_get_monotonic_time(), end_us = start_us + duration_s * G_USEC_PER_SEC;
 
-	for (unsigned burst = 1; left_us > 0 && !watch->has_ended; burst++) {
-		g_autoptr(GArray) samples = sampling_take_burst(sampling);
-
-		code_map_add(watch->map, samples);
-		/* Usage is lost when the server ends, but costly to read: so after bursts 1, 2, 4 and so on.
-		 */
-		if ((burst & (burst - 1)) == 0)
-			update_usage(watch, &first, start_us);
-		progress("watching: %" G_GINT64_FORMAT " s left", left_us / G_USEC_PER_SEC);
-
-		int64_t gap_us = g_random_int_range(GAP_US / 2, GAP_US * 3 / 2);
-
-		left_us = end_us - g_get_monotonic_time();
-		g_usleep(CLAMP(left_us, 0, gap_us));
-		left_us -= gap_us;
-		watch->has_ended = !live_server_runs(watch->map->root);
+	while (!watch->has_ended && g_get_monotonic_time() < end_us) {
+		if (!sample_once(watch, processes, end_us, error))
+			return false;
+		g_array_unref(processes);
+		processes = live_server_list_processes(watch->map->root);
+		watch->has_ended = !processes->len;
+		/* The figures go with the server, so they are kept up to date. */
+		if (!watch->has_ended) {
+			watch->usage = usage_since(first, sum_usage(processes));
+			watch->duration_s = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+		}
 	}
-	update_usage(watch, &first, start_us);
+	return true;
 }
 
 static bool is_own_path(const char *path, const void *data)
@@ -85,8 +98,10 @@ static bool is_own_path(const char *path, const void *data)
 	return false;
 }
 
-static void measure_residency(struct watch *watch, const GArray *processes)
+static void measure_residency(struct watch *watch)
 {
+	g_autoptr(GArray) processes = live_server_list_processes(watch->map->root);
+
 	FOR_EACH (struct process, process, processes) {
 		code_map_add_files(watch->map, process->id);
 		watch->resident_kib += residency_read(process->id, is_own_path, watch).proportional_kib;
@@ -96,34 +111,25 @@ static void measure_residency(struct watch *watch, const GArray *processes)
 struct watch *watch_run(const char *server, const char *layout, int64_t duration_s, GError **error)
 {
 	pid_t root = live_server_find(server, error);
-
-	if (!root)
-		return NULL;
-
-	g_autoptr(GPtrArray) layouts = load_layouts(layout);
-	g_autoptr(GArray) processes = live_server_list_processes(root);
-	g_autoptr(GArray) threads = live_server_list_threads(processes);
-	OWNED(sampling) sampling = sampling_new(threads, error);
-	struct code_map *map = sampling ? code_map_new(root, error) : NULL;
+	struct code_map *map = root ? code_map_new(root, error) : NULL;
 
 	if (!map)
 		return NULL;
 
-	struct watch *watch = g_new(struct watch, 1);
+	OWNED(watch) watch = g_new0(struct watch, 1);
 
-	*watch = (struct watch){.layouts = g_steal_pointer(&layouts),
-				.map = map,
-				.process_count = processes->len,
-				.thread_count = threads->len};
-	measure_residency(watch, processes);
-	sample_for(watch, sampling, duration_s);
+	watch->map = map;
+	watch->layouts = load_layouts(layout);
+	measure_residency(watch);
+	if (!sample_for(watch, duration_s, error))
+		return NULL;
 	watch->drift = drift_measure(map, watch->layouts);
-	return watch;
+	return g_steal_pointer(&watch);
 }
 
 void watch_free(struct watch *watch)
 {
-	drift_free(watch->drift);
+	g_clear_pointer(&watch->drift, drift_free);
 	code_map_free(watch->map);
 	g_ptr_array_unref(watch->layouts);
 	g_free(watch);

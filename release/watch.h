@@ -16,9 +16,9 @@ struct watch {
 	double duration_s;
 	struct usage usage; /* in that time */
 
-	/* At the start. */
-	unsigned process_count, thread_count;
-	uint64_t resident_kib; /* of its own code, with a page that processes share counted once */
+	unsigned process_count, thread_count; /* the most at one time */
+	uint64_t resident_kib; /* of its own code at the start, with a page that processes share counted once
+				*/
 };
 
 /* `server` is as for protector_new(), and `layout` is a database that need not exist. NULL, with `error` set,
