@@ -48,7 +48,7 @@ install: all $(BUILD)/slicer.1
 	$(INSTALL_DATA) extras/completion.bash $(INSTALLED)/share/bash-completion/completions/slicer
 	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer README.md CHANGELOG.md
 	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer/docs docs/*
-	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer/examples extras/slicer.cron bench/workloads/upgrade-nginx
+	$(INSTALL_DATA) -t $(INSTALLED)/share/doc/slicer/examples extras/slicer.cron extras/upgrade-nginx
 
 uninstall:
 	rm -rf $(addprefix $(INSTALLED)/,bin/slicer lib/slicer $(UNITS:%=lib/systemd/system/%) \

@@ -31,9 +31,10 @@ void cli_describe_verdict(const json_t *verdict, GString *summary)
 	for (size_t i = 0; i < json_array_size(figures); i++) {
 		const json_t *figure = json_array_get(figures, i);
 		double plain = number_of(figure, "plain"), optimized = number_of(figure, "optimized");
+		int decimals = plain < 100 && g_str_has_suffix(json_get_text(figure, "name"), "_ms");
 
-		g_string_append_printf(summary, "  %-24s%13.6g%13.6g%+8.1f%%%7.1f%%  %s\n",
-				       json_get_text(figure, "label"), plain, optimized,
+		g_string_append_printf(summary, "  %-24s%13.*f%13.*f%+8.1f%%%7.1f%%  %s\n",
+				       json_get_text(figure, "label"), decimals, plain, decimals, optimized,
 				       100 * (optimized - plain) / (plain > 0 ? plain : 1),
 				       100 * number_of(figure, "noise"), json_get_text(figure, "verdict"));
 	}

@@ -127,8 +127,15 @@ char *job_log_tail(const struct job *job)
 	for (int lines = 0; start && size_bytes - start < TAIL_BYTES; start--)
 		if (text[start - 1] == '\n' && ++lines == TAIL_LINES)
 			break;
-	return g_strdup_printf("\nIts output, kept in %s, ends:\n%.*s", job->log, (int)(size_bytes - start),
-			       text + start);
+
+	/* A parallel build goes on for a while after its first error. */
+	const char *error = memmem(text, start, " error: ", strlen(" error: "));
+
+	while (error && error > text && error[-1] != '\n')
+		error--;
+	return g_strdup_printf("\nIts output, kept in %s, %s%.*s%sends:\n%.*s", job->log,
+			       error ? "has\n" : "", error ? (int)MIN(strcspn(error, "\n"), TAIL_BYTES) : 0,
+			       error ?: "", error ? "\nand " : "", (int)(size_bytes - start), text + start);
 }
 
 struct job_usage job_stop(struct job *job)

@@ -13,9 +13,7 @@
 static const struct object_symbol *find_symbol(GHashTable *symbols, const struct unit *unit,
 					       const char *source)
 {
-	const char *slice = strstr(unit->symbol, ".slice.");
-	g_autofree char *function =
-		g_strndup(unit->symbol, slice ? (size_t)(slice - unit->symbol) : strlen(unit->symbol));
+	g_autofree char *function = symbol_function(unit->symbol);
 	const GPtrArray *namesakes = g_hash_table_lookup(symbols, unit->symbol)
 					     ?: g_hash_table_lookup(symbols, text_intern(function));
 

@@ -66,10 +66,9 @@ static double distance(const struct unit *unit, const struct unit *old)
 
 static void *function_key(const struct unit *unit)
 {
-	const char *slice = strstr(unit->symbol, ".slice.");
+	g_autofree char *function = symbol_function(unit->symbol);
 
-	return (void *)hash_bytes((uintptr_t)unit->object, unit->symbol,
-				  slice ? (size_t)(slice - unit->symbol) : strlen(unit->symbol));
+	return (void *)hash_text((uintptr_t)unit->object, function);
 }
 
 static void table_append(GHashTable *table, void *key, void *value)
