@@ -13,9 +13,9 @@
 static const struct object_symbol *find_symbol(GHashTable *symbols, const struct unit *unit,
 					       const char *source)
 {
-	g_autofree char *function = symbol_function(unit->symbol);
-	const GPtrArray *namesakes = g_hash_table_lookup(symbols, unit->symbol)
-					     ?: g_hash_table_lookup(symbols, text_intern(function));
+	const char *function = symbol_function(unit->symbol);
+	const GPtrArray *namesakes =
+		g_hash_table_lookup(symbols, unit->symbol) ?: g_hash_table_lookup(symbols, function);
 
 	if (!namesakes)
 		return NULL;

@@ -66,7 +66,7 @@ static double distance(const struct unit *unit, const struct unit *old)
 
 static void *function_key(const struct unit *unit)
 {
-	g_autofree char *function = symbol_function(unit->symbol);
+	const char *function = symbol_function(unit->symbol);
 
 	return (void *)hash_text((uintptr_t)unit->object, function);
 }
