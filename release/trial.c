@@ -77,11 +77,10 @@ bool trial_run(struct trial *trial, const struct project *project, const struct 
 				    &(struct http_listener){hear_response, trial}, &counts, error) &&
 		       (!workload->command || run_command(trial, session, error));
 
-	trial->has_crashed = session_has_crashed(session);
-	if (!is_done)
-		return false;
-	if (trial->is_cold)
+	if (is_done && trial->is_cold)
 		look_at_residency(trial, session);
-	trial->usage = job_stop(session_subject(session));
-	return true;
+	if (is_done)
+		trial->usage = job_stop(session_subject(session));
+	trial->has_crashed = session_has_crashed(session);
+	return is_done;
 }

@@ -13,8 +13,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* Further plain runs before a difference is believed: a word that varies may not have done so yet. */
-enum { CONFIRMING_RUNS = 10 };
+enum { CONFIRMING_RUNS = 10, CONFIRMING_ROUNDS = 20 };
 
 struct verification {
 	const struct project *project;
@@ -23,6 +22,7 @@ struct verification {
 	struct answers *answers;
 	GArray *trials;
 	GError *failure; /* of the optimized tree */
+	bool plain_crashes;
 };
 
 /* How a file entered the page cache decides how much of it gets mapped. */
@@ -52,6 +52,27 @@ static void try_tree(struct verification *work, enum tree tree, bool is_cold)
 		work->failure = g_steal_pointer(&error);
 	else
 		die("cannot verify, since the plain build fails: %s", error->message);
+	work->plain_crashes |= tree == TREE_PLAIN && trial.has_crashed;
+	if (trial.has_crashed && !work->plain_crashes && !work->failure)
+		g_set_error(&work->failure, SLICER_ERROR, 0, "its server crashed, though all was answered");
+}
+
+/* A word that varies may not have done so in the plain build yet. And among thousands of answers that vary,
+ * some rare variation falls on most of a few optimized runs by chance, but not on most of many. */
+static struct judgement confirm_differences(struct verification *work)
+{
+	struct judgement judgement = answers_judge(work->answers);
+
+	for (int run = 0; run < CONFIRMING_RUNS + CONFIRMING_ROUNDS && judgement.different && !work->failure;
+	     run++) {
+		if (run >= CONFIRMING_RUNS && !judgement.discounted)
+			break;
+		if (run >= CONFIRMING_RUNS)
+			try_tree(work, TREE_OPTIMIZED, false);
+		try_tree(work, TREE_PLAIN, false);
+		judgement = answers_judge(work->answers);
+	}
+	return judgement;
 }
 
 /* Plain runs come first and last, so whatever follows the clock varies between them too. */
@@ -66,12 +87,10 @@ static struct judgement run_rounds(struct verification *work, int64_t rounds)
 	try_tree(work, TREE_PLAIN, false);
 
 	guint measured_count = work->trials->len;
+	struct judgement judgement = confirm_differences(work);
 
-	for (int run = 0; run < CONFIRMING_RUNS && !work->failure && answers_judge(work->answers).different;
-	     run++)
-		try_tree(work, TREE_PLAIN, false);
 	g_array_set_size(work->trials, measured_count);
-	return answers_judge(work->answers);
+	return judgement;
 }
 
 /* The verdict goes into the history and into mail, so it holds no URL and no answer. */
@@ -114,7 +133,7 @@ json_t *verify_run(const struct project *project, struct workload *workload, int
 	g_autoptr(GPtrArray) layouts = store_load_layouts(project->store);
 	g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
 	OWNED(answers) answers = answers_new();
-	struct verification work = {project, workload, layouts, answers, trials, NULL};
+	struct verification work = {project, workload, layouts, answers, trials, NULL, false};
 	struct judgement judgement = run_rounds(&work, rounds);
 	json_t *figures = figures_compare(trials);
 	g_autofree char *difference =

@@ -14,6 +14,10 @@ static size_t take_header(char *line, size_t size, size_t count, void *context)
 {
 	struct http_answer *answer = context;
 
+	if (has_name(line, count, "Content-Length:")) {
+		answer->length_start = answer->head->len;
+		answer->length_end = answer->head->len + count;
+	}
 	if (!has_name(line, count, "Date:") && !has_name(line, count, "Connection:") &&
 	    !has_name(line, count, "Keep-Alive:"))
 		g_string_append_len(answer->head, line, (gssize)count);
@@ -35,8 +39,8 @@ void http_answer_begin(struct http_answer *answer, CURL *handle, const struct cu
 	while (headers && !g_str_has_prefix(headers->data, "Accept-Encoding:"))
 		headers = headers->next;
 	http_answer_clear(answer);
-	*answer =
-		(struct http_answer){g_string_new(NULL), g_string_new(NULL), g_checksum_new(G_CHECKSUM_MD5)};
+	*answer = (struct http_answer){g_string_new(NULL), g_string_new(NULL), g_checksum_new(G_CHECKSUM_MD5),
+				       0, 0};
 	/* One varying word would change all of a compressed body. Our own header takes the place of
 	 * libcurl's. */
 	curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, headers ? "" : NULL);
@@ -48,10 +52,15 @@ void http_answer_begin(struct http_answer *answer, CURL *handle, const struct cu
 
 void http_answer_end(struct http_answer *answer, CURLcode result)
 {
-	if (result != CURLE_OK)
-		g_string_assign(answer->body, "no whole answer");
-	else if (answer->body->len == KEPT_BODY_BYTES)
+	if (answer->body->len)
+		g_string_erase(answer->head, (gssize)answer->length_start,
+			       (gssize)(answer->length_end - answer->length_start));
+	if (result != CURLE_OK) {
+		g_string_append(answer->head, "no whole answer\n");
+		g_string_truncate(answer->body, 0);
+	} else if (answer->body->len == KEPT_BODY_BYTES) {
 		g_string_append_printf(answer->body, "\n%s", g_checksum_get_string(answer->rest));
+	}
 }
 
 void http_answer_clear(struct http_answer *answer)

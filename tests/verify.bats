@@ -22,6 +22,18 @@ load weekly
 	grep 'laid out 1' .slicer/logs/optimized.answer
 }
 
+@test "a rare variation that falls on the first optimized runs is no difference" {
+	write_scattered_program <<-C
+		FILE *runs = fopen("$PWD/runs", "a");
+		long run = ftell(runs);
+		fputc('.', runs);
+		printf("run %ld is %s\n", run, run < 6 && run % 2 ? "rare" : "usual");
+	C
+	optimize src
+	rm runs
+	slicer verify --rounds 5 --json | jq -e '.answers == {compared: 1, different: 0, discounted: 1}'
+}
+
 @test "an optimized build that crashes is different" {
 	write_scattered_program <<<'if (IS_LAID_OUT) abort();'
 	optimize src
@@ -51,17 +63,42 @@ load weekly
 	jq -e 'any(.figures[]; .name == "resident_code_kib")' verdict
 }
 
-@test "a server's different header is found" {
+# Optimizes the sample server after a sed script has changed it.
+optimize_server() {
 	use_program programs/server
-	sed -i '/ETag/{s/"1/"%ld/; s/status)/status, (long)answer % 4096)/}' src/*.c
+	sed -i -e 's/^static int notes;/&\n#define IS_OPTIMIZED (!access("optimized", F_OK))/' -e "$1" src/main.c
 	slicer instrument src
 	port=$(free_port)
-	url=http://127.0.0.1:$port start="./prog $port '$PWD/notes'"
+	url=http://127.0.0.1:$port start="exec ./prog $port '$PWD/notes'"
 	log_request 'GET /private'
 	replay
 	slicer build
+	touch .slicer/optimized/optimized
+}
+
+@test "a server's different header is found" {
+	optimize_server '/ETag/{s/"1/"%d/; s/status)/status, IS_OPTIMIZED)/}'
 	run -1 slicer verify --rounds 5
 	[[ $output == *'request on line 1 '* && $output != *private* ]]
+}
+
+@test "a body that varies may have any length, but must be whole" {
+	optimize_server '/ETag/c\
+		int length = 9 + IS_OPTIMIZED, is_cut = IS_OPTIMIZED && strstr(head, "/cut");\
+		dprintf(client, "HTTP/1.1 200 Fine\\r\\nContent-Length: %d\\r\\n\\r\\n%0*d", length, length - is_cut, getpid());\
+		_exit(0);'
+	slicer verify --rounds 5 --json | jq -e '.answers.different == 0'
+	log_request 'GET /cut'
+	run -1 slicer verify --rounds 5
+	grep 'no whole answer' .slicer/logs/optimized.answer
+}
+
+@test "a server that crashes as it stops is different, unless the plain one does too" {
+	optimize_server 's/signal(SIGCHLD, SIG_IGN);/& if (IS_OPTIMIZED) signal(SIGTERM, (sighandler_t)abort);/'
+	run -1 slicer verify --rounds 5
+	[[ $output == *'server crashed'* ]]
+	touch .slicer/plain/optimized
+	slicer verify --rounds 5
 }
 
 @test "verify names the step that is missing" {
