@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LOCK_TRIES = 25, LOCK_PAUSE_US = 10000 };
@@ -22,6 +23,13 @@ char *project_path(const struct project *project, const char *first, ...)
 
 	va_end(more);
 	return g_build_filename(project->state, relative, NULL);
+}
+
+void project_make_logs(const char *state)
+{
+	g_autofree char *logs = g_build_filename(state, "logs", NULL);
+
+	mkdir(logs, S_IRWXU);
 }
 
 /* While a tree is being replaced, .slicer/replaced/TREE holds its old files and records. */
@@ -128,6 +136,7 @@ static struct project *project_new(const char *state, const char *layout)
 	project->lock = held_lock < 0 ? take_lock(state) : -1;
 	project->state = realpath(state, NULL);
 	project->layout = g_strdup(layout);
+	project_make_logs(state);
 
 	/* An earlier command may have been killed. */
 	restore_replaced_trees(project);

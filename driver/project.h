@@ -42,6 +42,10 @@ void project_hold_lock(void);
 /* Returns once every job that was started from the folder `state` has been stopped. */
 void project_await_jobs(const char *state);
 
+/* Makes the folder for the output of commands and servers. That may hold URLs and secrets, so only its owner
+ * may enter. A failure shows when a log is written. */
+void project_make_logs(const char *state);
+
 /* A path within .slicer. */
 char *project_path(const struct project *project, const char *first, ...) G_GNUC_NULL_TERMINATED;
 

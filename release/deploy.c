@@ -92,8 +92,9 @@ static void prove_deployment(struct ledger *ledger, const struct deploy_options 
 	g_autofree char *again = reload_and_check(options);
 
 	conclude(ledger, release);
-	die("rolled back to %s, because with %s %s%s%s", ledger_present(ledger), release->name, failure,
-	    again ? "\nThe server needs attention: with the old files back, " : "", again ?: "");
+	die("%srolled back to %s, because with %s %s%s%s", again ? "the server needs attention: " : "",
+	    ledger_present(ledger), release->name, failure, again ? "\nWith the old files back, " : "",
+	    again ?: "");
 }
 
 /* The files that were live when the ledger had `count` steps. A module that only a later release replaced is

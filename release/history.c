@@ -15,11 +15,31 @@ json_t *history_load(void)
 	return json_is_array(history) ? json_incref(history) : json_array();
 }
 
-bool history_add(json_t *result, GError **error)
+static void keep_first_lines(json_t *value)
+{
+	const char *text = json_string_value(value);
+
+	if (text)
+		json_string_setn(value, text, strcspn(text, "\n"));
+	for (size_t i = 0; i < json_array_size(value); i++)
+		keep_first_lines(json_array_get(value, i));
+	for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+		keep_first_lines(json_object_iter_value(at));
+}
+
+json_t *history_abridge(const json_t *result)
+{
+	json_t *copy = json_deep_copy(result);
+
+	keep_first_lines(copy);
+	return copy;
+}
+
+bool history_add(const json_t *result, GError **error)
 {
 	json_auto_t *history = history_load();
 
-	json_array_append(history, result);
+	json_array_append_new(history, history_abridge(result));
 	while (json_array_size(history) > KEPT_RESULTS)
 		json_array_remove(history, 0);
 

@@ -9,5 +9,9 @@
 /* The results of `slicer run --json` (see docs/weekly.md), oldest first; an empty array if there are none. */
 json_t *history_load(void);
 
-/* Adds a result, and forgets the oldest beyond a fixed number. */
-bool history_add(json_t *result, GError **error);
+/* A copy that is fit to keep, with the first line of each message. The further lines quote a server or a
+ * command, whose output may hold URLs and secrets. */
+json_t *history_abridge(const json_t *result);
+
+/* Adds a result, abridged, and forgets the oldest beyond a fixed number. */
+bool history_add(const json_t *result, GError **error);

@@ -65,7 +65,7 @@ static char *run_command(const char *name, const char *command, int64_t timeout_
 	g_autoptr(GError) error = NULL;
 
 	progress("Running the %s command", name);
-	g_mkdir_with_parents(STATE_FOLDER "/logs", 0777);
+	project_make_logs(STATE_FOLDER);
 
 	pid_t shell = start_shell(command, log, &error);
 

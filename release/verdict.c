@@ -2,6 +2,7 @@
 
 #include "common/json.h"
 #include "driver/project.h"
+#include "release/history.h"
 
 #define VERDICT_PATH STATE_FOLDER "/records/optimized/verdict.json"
 
@@ -12,5 +13,7 @@ json_t *verdict_load(void)
 
 void verdict_save(const json_t *verdict)
 {
-	file_write_json(VERDICT_PATH, verdict);
+	json_auto_t *abridged = history_abridge(verdict);
+
+	file_write_json(VERDICT_PATH, abridged);
 }

@@ -93,7 +93,7 @@ static struct judgement run_rounds(struct verification *work, int64_t rounds)
 	return judgement;
 }
 
-/* The verdict goes into the history and into mail, so it holds no URL and no answer. */
+/* The first line goes into the history, so it holds no URL and no answer. */
 static char *describe_difference(const struct verification *work, const struct judgement *judgement)
 {
 	if (work->failure)

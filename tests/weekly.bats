@@ -103,3 +103,12 @@ patch_source() { sed -i 's/"answer/&!/' src/main.c; }
 		[ "$(offsets | cut -d '|' -f 1)" = "$(grep -v hot_21 before | cut -d '|' -f 1)" ]
 	done
 }
+
+@test "what a failing program prints is told, but kept from other users" {
+	write_scattered_program <<<'puts("GET /private"); return IS_LAID_OUT;'
+	configure_weekly
+	ends_as failed
+	grep private result.json
+	[ "$(grep -rl private layout.db .slicer/history.json .slicer/records/optimized/*.json .slicer/logs)" = .slicer/logs/command.log ]
+	[ "$(stat -c %a .slicer/logs)" = 700 ]
+}
