@@ -2,6 +2,7 @@
 
 #include "common/diag.h"
 #include "common/each.h"
+#include "common/files.h"
 #include "driver/build.h"
 #include "release/release.h"
 #include "release/verdict.h"
@@ -75,12 +76,27 @@ static void report(const struct release *release, bool was_live)
 		   summary);
 }
 
+/* What slicer.conf describes needs no database, whose loss must not hold back a plain build. */
+static struct project *open_trees(void)
+{
+	OWNED(project) project =
+		settings.source && path_exists(settings.source)
+			? project_create_without_store(settings.layout, settings.source,
+						       settings.build_command, settings.grain)
+			: NULL;
+
+	if (project && build_is_ready(project, TREE_PLAIN))
+		return g_steal_pointer(&project);
+	g_clear_pointer(&project, project_free);
+	return project_open(settings.layout);
+}
+
 int cmd_deploy(char **arguments)
 {
 	settings.deploy.is_by_hand = true;
 	deploy_check(&settings.deploy);
 
-	OWNED(project) project = project_open(settings.layout);
+	OWNED(project) project = open_trees();
 	g_autofree char *name = choose_release(project);
 	OWNED(release) release = release_load(name);
 	bool was_live = deploy_is_live(&settings.deploy, name);

@@ -10,6 +10,7 @@
 #include "release/verdict.h"
 #include "release/verify.h"
 #include "release/watch.h"
+#include "store/store.h"
 
 static const double least_gain = 0.05;
 
@@ -59,7 +60,8 @@ STAGE(inspect, false)
 STAGE(watch, false)
 {
 	g_autoptr(GError) error = NULL;
-	double drift = watch_measure_drift(weekly->options.watched_server, weekly->layout, WATCH_DEFAULT_S, &error);
+	double drift =
+		watch_measure_drift(weekly->options.watched_server, weekly->layout, WATCH_DEFAULT_S, &error);
 
 	if (error)
 		die("%s", error->message);
@@ -116,6 +118,13 @@ STAGE(train, false)
 			 (json_int_t)trained.requests.matched);
 }
 
+static bool has_layout(const struct project *project)
+{
+	g_autoptr(GPtrArray) layouts = store_load_layouts(project->store);
+
+	return layouts->len > 0;
+}
+
 /* A layout that is not worth a build is not stored either, so the database goes on describing the live one.
  */
 STAGE(mine, false)
@@ -125,14 +134,13 @@ STAGE(mine, false)
 
 	mining_require_traces(project);
 
+	bool compares = step->is_as_last_time && has_layout(project);
 	g_autoptr(GArray) files =
-		step->is_as_last_time
-			? mining_run(project, &(struct mining){.page_bytes = page_bytes, .compares = true})
-			: mining_run_if_needed(project, page_bytes);
-	bool is_worthwhile = !step->is_as_last_time || mining_gain(files) >= least_gain;
+		compares ? mining_run(project, &(struct mining){.page_bytes = page_bytes, .compares = true})
+			 : mining_run_if_needed(project, page_bytes);
+	bool is_worthwhile = !compares || mining_gain(files) >= least_gain;
 	json_t *result = json_pack("{sf sb so*}", "stale_share", mining_stale_share(project), "is_worthwhile",
-				   is_worthwhile, "gain",
-				   step->is_as_last_time ? json_real(mining_gain(files)) : NULL);
+				   is_worthwhile, "gain", compares ? json_real(mining_gain(files)) : NULL);
 
 	if (is_worthwhile)
 		project_commit(project);

@@ -112,3 +112,17 @@ patch_source() { sed -i 's/"answer/&!/' src/main.c; }
 	[ "$(grep -rl private layout.db .slicer/history.json .slicer/records/optimized/*.json .slicer/logs)" = .slicer/logs/command.log ]
 	[ "$(stat -c %a .slicer/logs)" = 700 ]
 }
+
+@test "a lost layout is made again, and a damaged database holds back no staged build" {
+	write_scattered_program <<<'puts("answer");'
+	configure_weekly
+	ends_as deployed --deploy
+	rm layout.db
+	ends_as deployed --deploy
+	[ "$(tier_of hot_10)" = serving ]
+	patch_source
+	seq 1000 >layout.db
+	ends_as plain
+	slicer deploy
+	[ "$(live/prog)" = 'answer!' ]
+}
