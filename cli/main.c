@@ -5,9 +5,11 @@
 #include "common/each.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define VERSION "0.2.0"
 
@@ -47,6 +49,7 @@ static const struct subcommand commands[] = {
 };
 
 static const struct subcommand *command;
+static bool has_reported;
 
 void cli_die_lacking(const char *key)
 {
@@ -74,16 +77,29 @@ json_t *cli_report_problems(GPtrArray *problems)
 	return list;
 }
 
-void cli_report(json_t *result, const GString *summary)
+static void report(json_t *result, const char *summary)
 {
+	has_reported = true;
 	progress_clear();
 	if (settings.json) {
 		json_dumpf(result, stdout, JSON_STYLE);
 		putchar('\n');
 	} else {
-		fputs(summary->str, stdout);
+		fputs(summary, stdout);
 	}
 	json_decref(result);
+}
+
+void cli_report(json_t *result, const GString *summary)
+{
+	report(result, summary->str);
+}
+
+static void report_failure(bool is_fatal, const char *message)
+{
+	if (is_fatal && !has_reported)
+		report(json_pack("{ss so}", "result", "failed", "error", json_text(message)), "");
+	fprintf(stderr, "slicer: %s%s\n", is_fatal ? "" : "warning: ", message);
 }
 
 static int print_commands(FILE *stream, int status)
@@ -99,6 +115,10 @@ static int print_commands(FILE *stream, int status)
 
 static int run_command(int count, char **list)
 {
+	/* Scripts branch on the `result` of these, so they get one whatever happens. */
+	if (command->options & (OPTIONS_RUN | OPTIONS_VERIFY | OPTIONS_DEPLOY | OPTIONS_ROLLBACK))
+		diag_divert(report_failure);
+
 	char **arguments = options_parse(command, count, list);
 
 	if (g_strv_length(arguments) > command->most_arguments)
@@ -123,8 +143,17 @@ static int dispatch(int count, char **list)
 	die_usage("unknown command '%s'; see 'slicer --help'", name);
 }
 
+/* Otherwise a lock or a log would take the place of a closed one. */
+static void fill_standard_descriptors(void)
+{
+	for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+		if (fcntl(descriptor, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+}
+
 int main(int argc, char **argv)
 {
+	fill_standard_descriptors();
 	setlocale(LC_CTYPE, "C.UTF-8");
 	if (argc < 2)
 		return print_commands(stderr, EXIT_MISUSE);

@@ -126,3 +126,23 @@ patch_source() { sed -i 's/"answer/&!/' src/main.c; }
 	slicer deploy
 	[ "$(live/prog)" = 'answer!' ]
 }
+
+@test "with --json, every failure has a result" {
+	write_small_program
+	configure_weekly
+	mkdir .slicer
+	run -1 --separate-stderr flock .slicer/lock "$SLICER" run --json
+	jq -e '.result == "failed" and (.error | contains("another slicer"))' <<<"$output"
+	echo 'unknown = 1' >>slicer.conf
+	for command in run verify deploy rollback; do
+		run -2 --separate-stderr slicer "$command" --json
+		jq -e '.result == "failed"' <<<"$output"
+	done
+}
+
+@test "a run needs no standard input or output" {
+	write_small_program
+	configure_weekly
+	slicer run --rounds 5 <&- >&- 2>&-
+	slicer status --json | jq -e '.ok and .last_run.verify.answers.compared == 1'
+}
