@@ -1,5 +1,6 @@
-/* Each distinct text is kept once. The words that vary between a question's plain answers are discounted, and
- * an optimized answer is wrong if it differs anywhere else.
+/* A question's first plain answer is its base, and the later ones are known by the places where they differ
+ * from it, so memory does not grow with the rounds. The places that vary in the plain build are discounted,
+ * and an optimized answer is wrong if it differs anywhere else.
  *
  * Where the plain build varies at all, some rare variation will by chance show in the optimized runs alone.
  * So then an answer must be wrong in most of them. */
@@ -11,15 +12,28 @@
 
 enum { ROOM_BYTES = 512 << 20 };
 
+/* Equal texts are kept once. */
 struct text {
 	uint64_t hash;
 	GBytes *bytes; /* NULL once the room is used up; the text then counts as one word */
 };
 
+/* An optimized answer that differs where no plain one had so far. */
+struct suspect {
+	GArray *places;
+	const struct text *text;
+};
+
+struct part {
+	const struct text *base;
+	GArray *varying; /* places */
+	GArray *suspects;
+};
+
 struct question {
 	uint64_t line;
-	GPtrArray *plain[ANSWER_PARTS];     /* the distinct struct text */
-	GPtrArray *optimized[ANSWER_PARTS]; /* one for each run */
+	unsigned optimized_count;
+	struct part parts[ANSWER_PARTS];
 };
 
 struct answers {
@@ -39,9 +53,11 @@ static void question_free(void *element)
 {
 	struct question *question = element;
 
-	for (int part = 0; part < ANSWER_PARTS; part++) {
-		g_ptr_array_unref(question->plain[part]);
-		g_ptr_array_unref(question->optimized[part]);
+	for (struct part *part = question->parts; part < question->parts + ANSWER_PARTS; part++) {
+		FOR_EACH (struct suspect, suspect, part->suspects)
+			g_array_unref(suspect->places);
+		g_array_unref(part->suspects);
+		g_array_unref(part->varying);
 	}
 	g_free(question);
 }
@@ -63,9 +79,14 @@ void answers_free(struct answers *answers)
 	g_free(answers);
 }
 
-static struct text *find_text(struct answers *answers, const GString *string)
+static uint64_t hash_string(const GString *string)
 {
-	uint64_t hash = hash_bytes(0, string->str, string->len);
+	return hash_bytes(0, string->str, string->len);
+}
+
+static struct text *keep_text(struct answers *answers, const GString *string)
+{
+	uint64_t hash = hash_string(string);
 	struct text *text = g_hash_table_lookup(answers->texts, &hash);
 
 	if (text)
@@ -79,89 +100,77 @@ static struct text *find_text(struct answers *answers, const GString *string)
 	return text;
 }
 
-static struct question *find_question(struct answers *answers, const void *pointer, uint64_t line)
+static void add_question(struct answers *answers, const void *pointer, uint64_t line,
+			 const GString *const bases[ANSWER_PARTS])
 {
-	struct question *question = g_hash_table_lookup(answers->by_pointer, pointer);
+	struct question *question = g_new0(struct question, 1);
 
-	if (question)
-		return question;
-	question = g_new(struct question, 1);
 	question->line = line;
-	for (int part = 0; part < ANSWER_PARTS; part++) {
-		question->plain[part] = g_ptr_array_new();
-		question->optimized[part] = g_ptr_array_new();
-	}
+	for (int i = 0; i < ANSWER_PARTS; i++)
+		question->parts[i] = (struct part){keep_text(answers, bases[i]), places_new(),
+						   g_array_new(FALSE, FALSE, sizeof(struct suspect))};
 	g_ptr_array_add(answers->questions, question);
 	g_hash_table_insert(answers->by_pointer, (void *)pointer, question);
-	return question;
+}
+
+static GArray *find_differences(const struct text *base, const GString *string)
+{
+	if (!base->bytes)
+		return g_array_append_vals(places_new(), &(struct span){0, 1}, 1);
+
+	g_autoptr(GBytes) bytes = g_bytes_new_static(string->str, string->len);
+
+	return words_find_differences(base->bytes, bytes);
+}
+
+static void add_part(struct answers *answers, struct part *part, bool is_optimized, const GString *string)
+{
+	if (hash_string(string) == part->base->hash)
+		return;
+
+	g_autoptr(GArray) places = find_differences(part->base, string);
+
+	if (places_cover(part->varying, places))
+		return;
+	if (is_optimized) {
+		struct suspect suspect = {g_steal_pointer(&places), keep_text(answers, string)};
+
+		g_array_append_val(part->suspects, suspect);
+	} else {
+		places_add(part->varying, places);
+		answers->varies = true;
+	}
 }
 
 void answers_add(struct answers *answers, const void *question, uint64_t line, bool is_optimized,
 		 const GString *const parts[ANSWER_PARTS])
 {
-	struct question *asked = find_question(answers, question, line);
+	struct question *asked = g_hash_table_lookup(answers->by_pointer, question);
 
-	for (int part = 0; part < ANSWER_PARTS; part++) {
-		struct text *text = find_text(answers, parts[part]);
-
-		if (is_optimized)
-			g_ptr_array_add(asked->optimized[part], text);
-		else if (!g_ptr_array_find(asked->plain[part], text, NULL))
-			g_ptr_array_add(asked->plain[part], text);
-		answers->varies |= asked->plain[part]->len > 1;
+	if (!asked) {
+		g_assert(!is_optimized);
+		add_question(answers, question, line, parts);
+		return;
 	}
-}
-
-static bool is_wrong(const GPtrArray *plain, GHashTable *varying, const struct text *text)
-{
-	const struct text *base = plain->pdata[0];
-
-	if (plain->len == 1 || g_ptr_array_find((GPtrArray *)plain, text, NULL))
-		return text != base && plain->len == 1;
-	if (!varying || !text->bytes)
-		return false;
-
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-	GHashTableIter iterator;
-
-	words_find_differences(base->bytes, text->bytes, places);
-	g_hash_table_iter_init(&iterator, places);
-	for (void *place = NULL; g_hash_table_iter_next(&iterator, &place, NULL);)
-		if (!g_hash_table_contains(varying, place))
-			return true;
-	return false;
-}
-
-/* NULL if a text was not kept. */
-static GHashTable *find_varying_places(const GPtrArray *plain)
-{
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-	const struct text *base = plain->pdata[0];
-
-	FOR_EACH_POINTER (struct text, text, plain) {
-		if (!text->bytes)
-			return NULL;
-		if (text != base)
-			words_find_differences(base->bytes, text->bytes, places);
-	}
-	return g_steal_pointer(&places);
+	asked->optimized_count += is_optimized;
+	for (int i = 0; i < ANSWER_PARTS; i++)
+		add_part(answers, &asked->parts[i], is_optimized, parts[i]);
 }
 
 /* An example of a wrong answer, or NULL if the optimized build passes. */
-static const struct text *judge_part(const struct answers *answers, const GPtrArray *plain,
-				     const GPtrArray *optimized)
+static const struct text *judge_part(const struct answers *answers, const struct part *part,
+				     unsigned optimized_count)
 {
-	g_autoptr(GHashTable) varying = find_varying_places(plain);
 	const struct text *example = NULL;
-	guint wrong_count = 0;
+	unsigned wrong_count = 0;
 
-	FOR_EACH_POINTER (struct text, text, optimized) {
-		if (is_wrong(plain, varying, text)) {
-			example = text;
+	FOR_EACH (struct suspect, suspect, part->suspects) {
+		if (!places_cover(part->varying, suspect->places)) {
+			example = example ?: suspect->text;
 			wrong_count++;
 		}
 	}
-	return answers->varies && wrong_count * 2 <= optimized->len ? NULL : example;
+	return answers->varies && wrong_count * 2 <= optimized_count ? NULL : example;
 }
 
 struct judgement answers_judge(const struct answers *answers)
@@ -171,13 +180,12 @@ struct judgement answers_judge(const struct answers *answers)
 	FOR_EACH_POINTER (struct question, question, answers->questions) {
 		const struct text *wrong = NULL;
 
-		judgement.discounted += question->plain[0]->len > 1 || question->plain[1]->len > 1;
-		for (int part = 0; part < ANSWER_PARTS && !wrong && question->plain[part]->len; part++) {
-			wrong = judge_part(answers, question->plain[part], question->optimized[part]);
+		judgement.discounted += question->parts[0].varying->len || question->parts[1].varying->len;
+		for (int i = 0; i < ANSWER_PARTS && !wrong; i++) {
+			wrong = judge_part(answers, &question->parts[i], question->optimized_count);
 			if (wrong && !judgement.different++) {
 				judgement.line = question->line;
-				judgement.plain =
-					((const struct text *)question->plain[part]->pdata[0])->bytes;
+				judgement.plain = question->parts[i].base->bytes;
 				judgement.optimized = wrong->bytes;
 			}
 		}

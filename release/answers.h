@@ -16,7 +16,7 @@ void answers_free(struct answers *answers);
 DEFINE_OWNED(answers)
 
 /* Notes one run's answer to a question, which is any pointer. `line` names it to the user; 0 is the command.
- */
+ * The plain build must answer it first. */
 void answers_add(struct answers *answers, const void *question, uint64_t line, bool is_optimized,
 		 const GString *const parts[ANSWER_PARTS]);
 

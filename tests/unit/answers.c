@@ -9,7 +9,11 @@ static const struct example {
 	{"one-byte", {"a b", "a b"}, "a c", true},
 	{"empty", {"", ""}, "a", true},
 	{"varying-word", {"t=1.5 ok", "t=20.25 ok"}, "t=3 ok", false},
-	{"beside-a-varying-word", {"{\"t\":1,\"sum\":7}", "{\"t\":2,\"sum\":7}"}, "{\"t\":3,\"sum\":8}", true},
+	{"beside-a-varying-word",
+	 {"{\"t\":1,\"sum\":7}", "{\"t\":2,\"sum\":7}"},
+	 "{\"t\":3,\"sum\":8}",
+	 true},
+	{"between-varying-words", {"1 a 1", "2 a 2"}, "3 b 3", true},
 	{"widening-column", {"n   9 ok\n", "n  10 ok\n"}, "n 100 ok\n", false},
 	{"other-line", {"1\nok\n", "2\nok\n"}, "3\nno\n", true},
 	{"extra-line", {"1\nok\n", "2\nok\n"}, "1\nok\nmore\n", true},
@@ -50,6 +54,21 @@ static void test_rare_difference(void)
 	g_assert_cmpuint(answers_judge(answers).different, ==, 0);
 }
 
+/* Together, these answers exceed the room for texts. */
+static void test_many_rounds(void)
+{
+	OWNED(answers) answers = answers_new();
+	g_autofree char *filler = g_strnfill(8 << 20, 'x');
+
+	for (int run = 0; run < 70; run++) {
+		bool is_optimized = run == 1;
+		g_autofree char *text = g_strdup_printf("%d %s\n%s", run, is_optimized ? "no" : "ok", filler);
+
+		add(answers, is_optimized, text);
+	}
+	g_assert_cmpuint(answers_judge(answers).different, ==, 1);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -59,5 +78,6 @@ int main(int argc, char **argv)
 		g_test_add_data_func(path, &examples[i], test_example);
 	}
 	g_test_add_func("/answers/a-rare-difference-counts-where-plain-never-varies", test_rare_difference);
+	g_test_add_func("/answers/many-rounds-hide-no-difference", test_many_rounds);
 	return g_test_run();
 }
