@@ -103,18 +103,24 @@ static const char *find_namesake(const GPtrArray *paths, const char *like)
 	return best;
 }
 
+/* The linker script lasts as long as the tree, which a plan does not. */
+static bool was_laid_out(const struct staging *staging, const char *linked)
+{
+	g_autofree char *name = g_strconcat(path_below(linked, staging->root), ".ld", NULL);
+	g_autofree char *script =
+		project_path(staging->project, "records", tree_names[staging->tree], "scripts", name, NULL);
+
+	return path_exists(script);
+}
+
 /* `linked` is the tree's own file that `copy` was installed from, or NULL if that is unknown. */
 static void add_file(struct staging *staging, const char *live, const char *copy, const char *linked)
 {
-	uint32_t page_bytes = 0;
-	g_autoptr(GPtrArray) plan =
-		linked ? plan_load(&page_bytes, staging->project->state, path_below(linked, staging->root))
-		       : NULL;
-
 	fitness_check(staging->project, &(struct release_file){.live = live, .copy = copy});
-	if (linked)
+	if (linked) {
 		fitness_check_layout(copy, linked);
-	staging->has_layout |= plan != NULL;
+		staging->has_layout |= was_laid_out(staging, linked);
+	}
 	release_add(staging->release, live, copy);
 }
 

@@ -146,3 +146,14 @@ patch_source() { sed -i 's/"answer/&!/' src/main.c; }
 	slicer run --rounds 5 <&- >&- 2>&-
 	slicer status --json | jq -e '.ok and .last_run.verify.answers.compared == 1'
 }
+
+@test "a build can still be deployed by hand after an unchanged week" {
+	write_scattered_program <<<'puts("answer");'
+	configure_weekly
+	sed -i /^target/d slicer.conf
+	ends_as staged
+	ends_as unchanged
+	configure_weekly
+	slicer deploy
+	live_is .slicer/optimized/prog
+}
