@@ -27,7 +27,7 @@ SUPPORT = $(BUILD)/lib/slicer
 .SECONDARY:
 .SUFFIXES:
 
-all: $(BUILD)/slicer $(SUPPORT)/helper $(SUPPORT)/hook.so $(SUPPORT)/tracer.c $(SUPPORT)/arena.h
+all: $(BUILD)/slicer $(SUPPORT)/helper $(SUPPORT)/hook.so $(patsubst runtime/%,$(SUPPORT)/%,$(wildcard runtime/*))
 unit-tests: $(UNIT_TESTS)
 generated: $(GENERATED)
 includes:

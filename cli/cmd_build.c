@@ -10,11 +10,14 @@ static GArray *mine_split_sources(struct project *project, uint32_t page_bytes)
 {
 	struct build_options options = {.split = SPLIT_AND_BUILD, .ignores_plans = true};
 
+	if (project->pgo)
+		die("--split source does not go with --pgo; run 'slicer instrument' without it, and train "
+		    "again");
 	if (project->grain != GRAIN_FUNCTION)
 		die("--split source needs traces at function grain; run 'slicer instrument' without --grain, "
 		    "and train again");
 	g_ptr_array_unref(build_run(project, TREE_OPTIMIZED, &options).problems);
-	return mining_run(project, &(struct mining){.units_from = TREE_OPTIMIZED, .page_bytes = page_bytes});
+	return mining_run(project, &(struct mining){.is_split = true, .page_bytes = page_bytes});
 }
 
 int cmd_build(char **arguments)
@@ -25,7 +28,7 @@ int cmd_build(char **arguments)
 										   : SPLIT_NOTHING};
 
 	mining_require_traces(project);
-	build_refresh_plain(project);
+	build_refresh(project, base_tree(project->pgo));
 
 	g_autoptr(GArray) files = options.split ? mine_split_sources(project, page_bytes)
 						: mining_run_if_needed(project, page_bytes);

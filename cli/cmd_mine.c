@@ -9,7 +9,7 @@ int cmd_mine(char **arguments)
 	uint32_t page_bytes = cli_page_bytes(project);
 
 	mining_require_traces(project);
-	build_refresh_plain(project);
+	build_refresh(project, base_tree(project->pgo));
 
 	g_autoptr(GArray) files = mining_run(project, &(struct mining){.page_bytes = page_bytes});
 	g_autoptr(GString) summary = g_string_new(NULL);

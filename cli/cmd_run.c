@@ -33,6 +33,10 @@ static void recall_instrument(void)
 		settings.build_command = text_intern(command);
 	if (!setting_text("build.grain"))
 		settings.grain = grain_named(grain);
+	if (!setting_text("build.pgo")) {
+		settings.uses_pgo = pgo_stored(store);
+		settings.adds_lto |= pgo_stored(store) == PGO_WITH_LTO;
+	}
 }
 
 static void describe_training(const json_t *result, GString *summary)
@@ -80,7 +84,7 @@ int cmd_run(char **arguments)
 		die_usage("--deploy needs 'target' under [deploy] in " DEFAULT_CONFIG);
 
 	json_t *result = weekly_run(&(struct weekly){
-		settings.layout, settings.source, settings.build_command, settings.grain,
+		settings.layout, settings.source, settings.build_command, settings.grain, settings_pgo(),
 		(uint32_t)settings.page_bytes, settings.workload, settings.traffic, settings.budget_events,
 		settings.rounds, settings.deploy, settings.weekly, settings_digest()});
 	g_autoptr(GString) summary = g_string_new(NULL);

@@ -14,7 +14,7 @@ struct settings {
 
 	const char *source, *build_command;
 	enum grain grain;
-	bool keeps_sources;
+	bool keeps_sources, uses_pgo, adds_lto;
 	int64_t page_bytes; /* or 0 */
 	enum { SPLIT_BY_SECTIONS, SPLIT_BY_SOURCE } split;
 	const char *output;
@@ -92,6 +92,9 @@ extern const struct setting setting_table[];
 
 /* Returns NULL, or what the text should have been, as in "a number from 1 to 256". The caller frees it. */
 char *setting_assign(const struct setting *setting, const char *text, const char *folder);
+
+/* What --pgo and --lto come to. Dies if they do not go together. */
+enum pgo settings_pgo(void);
 
 /* Takes back a text or a list. */
 void setting_clear(const struct setting *setting);

@@ -2,6 +2,7 @@
 #include "cli/settings.h"
 
 #include "common/bytes.h"
+#include "common/diag.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -121,6 +122,13 @@ uint64_t settings_digest(void)
 		if (setting->key && setting_text(setting->key) && !g_str_has_prefix(setting->key, "run."))
 			digest = hash_text(hash_text(digest, setting->key), setting_text(setting->key));
 	return digest;
+}
+
+enum pgo settings_pgo(void)
+{
+	if (settings.adds_lto && !settings.uses_pgo)
+		die_usage("--lto needs --pgo; for LTO alone, add -flto to the build's own flags");
+	return settings.adds_lto ? PGO_WITH_LTO : settings.uses_pgo ? PGO_ON : PGO_OFF;
 }
 
 void setting_clear(const struct setting *setting)

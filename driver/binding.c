@@ -44,10 +44,10 @@ static void linked_file_clear(void *element)
 	g_hash_table_unref(file->uncertain);
 }
 
-struct binding *binding_load(const char *state)
+struct binding *binding_load(const char *state, enum tree tree)
 {
 	struct binding *binding = g_new(struct binding, 1);
-	g_autoptr(GPtrArray) records = link_records_load(state, TREE_PLAIN);
+	g_autoptr(GPtrArray) records = link_records_load(state, tree);
 
 	*binding = (struct binding){g_hash_table_new(NULL, NULL),
 				    g_array_new(FALSE, FALSE, sizeof(struct linked_file))};

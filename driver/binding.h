@@ -15,7 +15,7 @@ void binding_mark_certain(struct object *linked, const struct command *command);
 struct binding;
 
 /* Reads the imports of every file of the plain tree. */
-struct binding *binding_load(const char *state);
+struct binding *binding_load(const char *state, enum tree tree);
 void binding_free(struct binding *binding);
 DEFINE_OWNED(binding)
 

@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "driver/cache.h"
 #include "driver/job.h"
+#include "driver/profiling.h"
 #include "driver/records.h"
 #include "driver/sandbox.h"
 #include "driver/tree.h"
@@ -27,10 +28,39 @@ struct stamp {
 	char *channel;
 };
 
-static uint64_t hash_settings(const struct project *project)
+static uint64_t profile_key(const struct project *project, enum tree tree)
 {
-	return hash_text(hash_text(hash_text(RECORDS_FORMAT, project->source), project->command),
-			 grain_names[project->grain]);
+	return tree == TREE_PLAIN || tree == TREE_PROFILING ? 0 : profiling_key(project);
+}
+
+static uint64_t hash_settings(const struct project *project, enum tree tree)
+{
+	uint64_t digest = hash_text(hash_text(hash_text(RECORDS_FORMAT, project->source), project->command),
+				    grain_names[project->grain]);
+
+	return digest + profile_key(project, tree) +
+	       (tree == TREE_PLAIN || tree == TREE_PROFILING ? 0 : project->pgo);
+}
+
+/* A build that fails with LTO is given none from then on, until its profile is trained again. */
+static char *lto_refusal_path(const struct project *project)
+{
+	return project_path(project, "records", tree_names[TREE_PROFILING], "refuses-lto", NULL);
+}
+
+static struct build_settings choose_settings(const struct project *project, enum tree tree, const char *copy,
+					     const char *channel)
+{
+	g_autofree char *refusal = lto_refusal_path(project);
+
+	return (struct build_settings){.state = project->state,
+				       .root = copy,
+				       .source = project->source,
+				       .channel = channel,
+				       .tree = tree,
+				       .grain = project->grain,
+				       .pgo = path_exists(refusal) ? MIN(project->pgo, PGO_ON) : project->pgo,
+				       .profile_key = profile_key(project, tree)};
 }
 
 static char *stamp_path(const struct project *project, enum tree tree)
@@ -55,7 +85,7 @@ bool build_is_ready(const struct project *project, enum tree tree)
 	g_autofree char *files = project_path(project, tree_names[tree], NULL);
 
 	g_free(stamp.channel);
-	return stamp.settings == hash_settings(project) && path_exists(files);
+	return stamp.settings == hash_settings(project, tree) && path_exists(files);
 }
 
 uint64_t build_recipe(const struct project *project, enum tree tree)
@@ -80,9 +110,9 @@ int64_t build_finished_us(const struct project *project, enum tree tree)
 	return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
 }
 
-char *build_channel(const struct project *project)
+char *build_channel(const struct project *project, enum tree tree)
 {
-	return stamp_read(project, TREE_TRACED).channel;
+	return stamp_read(project, tree).channel;
 }
 
 static void make_link(const char *folder, const char *name, const char *target)
@@ -224,12 +254,20 @@ static char *build_without(struct project *project, struct build_settings settin
 }
 
 /* Returns the source's digest. */
-static uint64_t build_copy(struct project *project, const struct build_settings *settings)
+static uint64_t build_copy(struct project *project, struct build_settings *settings)
 {
 	g_autoptr(GPtrArray) outputs = tree_list_outputs(project);
 	uint64_t source_digest = 0;
 	g_autofree char *failure = build_without(project, *settings, outputs, &source_digest);
 
+	if (failure && settings->tree == TREE_GUIDED && settings->pgo == PGO_WITH_LTO) {
+		g_autofree char *refusal = lto_refusal_path(project);
+
+		warn("the build fails with LTO, so it goes without");
+		file_write_text(refusal, "");
+		settings->pgo = PGO_ON;
+		return build_copy(project, settings);
+	}
 	/* The build may need one that it cannot make. */
 	if (failure && outputs->len) {
 		g_ptr_array_set_size(outputs, 0);
@@ -260,12 +298,15 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 	g_autofree char *copy = project_path(project, tree_names[tree], NULL);
 	g_autofree char *sources = project_path(project, "sources", NULL);
 	g_autofree char *stamp = stamp_path(project, tree);
-	g_autofree char *channel = g_strdup_printf("slicer-%016" PRIx64, hash_text(0, project->state));
-	struct build_settings settings = {
-		project->state,         copy,           project->source,        channel, tree, project->grain,
-		options->keeps_sources, options->split, options->ignores_plans, NULL};
+	g_autofree char *channel =
+		tree == TREE_PROFILING ? profiling_choose_folder()
+				       : g_strdup_printf("slicer-%016" PRIx64, hash_text(0, project->state));
+	struct build_settings settings = choose_settings(project, tree, copy, channel);
 	gint64 start_us = g_get_real_time();
 
+	settings.keeps_sources = options->keeps_sources;
+	settings.split = options->split;
+	settings.ignores_plans = options->ignores_plans;
 	refuse_if_unconfined(project);
 	if (tree == TREE_TRACED)
 		path_remove(sources);
@@ -273,9 +314,11 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 	uint64_t source_digest = build_copy(project, &settings);
 
 	file_write_variant(stamp,
-			   g_variant_new(STAMP_FORMAT, hash_settings(project), source_digest, channel));
+			   g_variant_new(STAMP_FORMAT, hash_settings(project, tree), source_digest, channel));
 	if (tree == TREE_PLAIN)
 		cache_prune(project->state, start_us);
+	if (tree == TREE_GUIDED)
+		plans_remove(project->state);
 	if (tree == TREE_OPTIMIZED)
 		cut_plans_keep(project->state);
 	return summarize(project, tree);
@@ -285,12 +328,7 @@ char *build_install(const struct project *project, enum tree tree, const char *c
 		    const char *destination)
 {
 	g_autofree char *copy = project_path(project, tree_names[tree], NULL);
-	struct build_settings settings = {.state = project->state,
-					  .root = copy,
-					  .source = project->source,
-					  .channel = "",
-					  .tree = tree,
-					  .grain = project->grain};
+	struct build_settings settings = choose_settings(project, tree, copy, "");
 	g_autofree char *hook_folder = prepare_hook(project, &settings);
 	g_autofree char *variable = g_strconcat("DESTDIR=", settings.state, "/", destination, NULL);
 	OWNED(job) job = job_start(
@@ -305,14 +343,24 @@ char *build_install(const struct project *project, enum tree tree, const char *c
 	return job->status ? g_strdup_printf("failed with status %d%s", job->status, tail) : NULL;
 }
 
-void build_refresh_plain(struct project *project)
+void build_refresh(struct project *project, enum tree tree)
 {
-	/* Cutting reads the plain objects' assembly from the cache. */
+	/* Cutting reads the base tree's assembly from the cache. */
 	g_autofree char *cache = project_path(project, "cache", NULL);
+	bool lacks_assembly =
+		tree == base_tree(project->pgo) && project->grain == GRAIN_BLOCK && !path_exists(cache);
 
-	if (!build_is_ready(project, TREE_PLAIN) || (project->grain == GRAIN_BLOCK && !path_exists(cache)) ||
-	    build_recipe(project, TREE_PLAIN) != build_recipe_now(project))
-		g_ptr_array_unref(build_run(project, TREE_PLAIN, &(struct build_options){0}).problems);
+	if (tree != TREE_PLAIN && tree != TREE_PROFILING)
+		build_refresh(project, tree == TREE_GUIDED ? TREE_PLAIN : base_tree(project->pgo));
+	if (build_is_ready(project, tree) && !lacks_assembly &&
+	    build_recipe(project, tree) ==
+		    (tree == TREE_PLAIN ? build_recipe_now(project) : build_recipe(project, TREE_PLAIN)))
+		return;
+
+	g_autoptr(GPtrArray) problems = build_run(project, tree, &(struct build_options){0}).problems;
+
+	for (guint i = 0; tree == TREE_TRACED && i < problems->len; i++)
+		warn("built unchanged: %s", (const char *)problems->pdata[i]);
 }
 
 void build_require_links(const struct project *project)

@@ -34,11 +34,12 @@ int64_t build_finished_us(const struct project *project, enum tree tree);
 char *build_install(const struct project *project, enum tree tree, const char *command,
 		    const char *destination);
 
-/* Builds the plain tree unless it is ready and the source has not changed since. */
-void build_refresh_plain(struct project *project);
+/* Builds a tree, and those that it is made from, unless they are ready and the source has not changed since.
+ * Not for the optimized tree. The profiling tree is only brought up to the plain one. */
+void build_refresh(struct project *project, enum tree tree);
 
 /* Dies unless the optimized build linked every file that has a layout. */
 void build_require_links(const struct project *project);
 
-/* Where the traced tree's programs look for the collector. */
-char *build_channel(const struct project *project);
+/* Where the traced tree's programs look for the collector, or the profiling tree's count. */
+char *build_channel(const struct project *project, enum tree tree);

@@ -4,10 +4,10 @@
 #include "common/diag.h"
 #include "common/files.h"
 
-#define TYPE "(ayayayayuubub)"
-#define FORMAT "(^&ay^&ay^&ay^&ayuubub)"
+#define TYPE "(ayayayayuububut)"
+#define FORMAT "(^&ay^&ay^&ay^&ayuububut)"
 
-const char *const tree_names[TREES] = {"plain", "traced", "optimized"};
+const char *const tree_names[TREES] = {"plain", "traced", "optimized", "profiling", "guided"};
 
 void build_settings_save(const struct build_settings *settings, const char *folder)
 {
@@ -16,7 +16,8 @@ void build_settings_save(const struct build_settings *settings, const char *fold
 	file_write_variant(path,
 			   g_variant_new(FORMAT, settings->state, settings->root, settings->source,
 					 settings->channel, settings->tree, settings->grain,
-					 settings->keeps_sources, settings->split, settings->ignores_plans));
+					 settings->keeps_sources, settings->split, settings->ignores_plans,
+					 settings->pgo, settings->profile_key));
 }
 
 struct build_settings build_settings_load(const char *folder)
@@ -24,13 +25,14 @@ struct build_settings build_settings_load(const char *folder)
 	g_autofree char *path = g_build_filename(folder, "settings", NULL);
 	g_autoptr(GVariant) value = file_read_variant(path, TYPE);
 	const char *state = NULL, *root = NULL, *source = NULL, *channel = NULL;
-	uint32_t tree = 0, grain = 0, split = 0;
+	uint32_t tree = 0, grain = 0, split = 0, pgo = 0;
+	uint64_t profile_key = 0;
 	gboolean keeps_sources = FALSE, ignores_plans = FALSE;
 
 	if (!value)
 		die("the build that started this compiler has ended");
 	g_variant_get(value, FORMAT, &state, &root, &source, &channel, &tree, &grain, &keeps_sources, &split,
-		      &ignores_plans);
+		      &ignores_plans, &pgo, &profile_key);
 	return (struct build_settings){text_intern(state),
 				       text_intern(root),
 				       text_intern(source),
@@ -40,6 +42,8 @@ struct build_settings build_settings_load(const char *folder)
 				       keeps_sources,
 				       split,
 				       ignores_plans,
+				       pgo,
+				       profile_key,
 				       text_intern(folder)};
 }
 

@@ -3,7 +3,17 @@
 
 #include "common/trace.h"
 
-enum tree { TREE_PLAIN, TREE_TRACED, TREE_OPTIMIZED, TREES };
+/* The last two exist with PGO alone: the compiler's counters are in one, and the other is compiled with their
+ * counts. */
+enum tree { TREE_PLAIN, TREE_TRACED, TREE_OPTIMIZED, TREE_PROFILING, TREE_GUIDED, TREES };
+
+enum pgo { PGO_OFF, PGO_ON, PGO_WITH_LTO };
+
+/* The tree whose code is traced and laid out. */
+static inline enum tree base_tree(enum pgo pgo)
+{
+	return pgo ? TREE_GUIDED : TREE_PLAIN;
+}
 
 extern const char *const tree_names[TREES];
 
@@ -15,12 +25,14 @@ struct build_settings {
 	const char *state;   /* .slicer */
 	const char *root;    /* of the copy being built */
 	const char *source;  /* the same as `root` when the copy is mounted over the source */
-	const char *channel; /* where traced programs find the collector */
+	const char *channel; /* where traced programs find the collector, or profiling ones count */
 	enum tree tree;
 	enum grain grain;
 	bool keeps_sources;
 	enum split split;
-	bool ignores_plans;      /* the optimized tree is built only to learn its units */
+	bool ignores_plans; /* the optimized tree is built only to learn its units */
+	enum pgo pgo;
+	uint64_t profile_key;    /* 0 if this tree is compiled with no profile */
 	const char *hook_folder; /* set by loading */
 };
 

@@ -6,6 +6,7 @@
 #include "common/process.h"
 #include "driver/blocks.h"
 #include "driver/cache.h"
+#include "driver/guide.h"
 #include "driver/lto.h"
 #include "driver/split.h"
 #include "instrumenter/function_tracers.h"
@@ -54,7 +55,7 @@ static bool make_at_block_grain(struct compilation *work)
 
 	blocks_require_target(work->toolchain);
 	if (lto_is_on(work->toolchain->command))
-		return lto_make_object(work);
+		return make_cached(work, "object", 0, lto_make_object);
 	if (settings->tree == TREE_TRACED)
 		return make_cached(work, "blocks", 0, make_from_assembly);
 	if (settings->tree == TREE_OPTIMIZED)
@@ -136,12 +137,14 @@ static bool make_object(struct compilation *work)
 
 	if (!step_preprocess(work))
 		return false;
+	if (settings->tree == TREE_PROFILING)
+		return make_cached(work, "object", 0, guide_make_counting_object);
 	if (settings->grain == GRAIN_BLOCK)
 		return make_at_block_grain(work);
 	if (settings->split == SPLIT_AND_BUILD)
 		return make_cached(work, "split", 0, split_make_object);
-	if (!(lto_is_on(work->toolchain->command) ? lto_make_object(work)
-						  : make_cached(work, "object", 0, make_from_assembly)))
+	if (!make_cached(work, "object", 0,
+			 lto_is_on(work->toolchain->command) ? lto_make_object : make_from_assembly))
 		return false;
 	if (settings->split == SPLIT_AND_KEEP)
 		split_keep_sources(work);

@@ -69,7 +69,7 @@ static GArray *list_tasks(const struct project *project, const GPtrArray *object
 {
 	GArray *tasks = g_array_new(FALSE, TRUE, sizeof(struct task));
 	g_autoptr(GHashTable) plans = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cut_plan_free);
-	OWNED(binding) binding = binding_load(project->state);
+	OWNED(binding) binding = binding_load(project->state, base_tree(project->pgo));
 
 	FOR_EACH_POINTER (struct profile, profile, profiles) {
 		if (!g_hash_table_contains(plans, profile->object))

@@ -7,6 +7,7 @@
 #include "common/process.h"
 #include "driver/binding.h"
 #include "driver/guests.h"
+#include "driver/guide.h"
 #include "driver/lto.h"
 #include "driver/records.h"
 #include "driver/tree.h"
@@ -14,6 +15,7 @@
 #include "stuffer/stuffer.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 enum { SMALLEST_PAGE_BYTES = 4096 };
 
@@ -82,8 +84,10 @@ static int link_with_runtime(struct link *link, const char *runtime)
 
 	g_ptr_array_set_size(link->after, 0);
 	arguments_add(link->after, "-x", "none", gates, runtime, NULL);
+	if (link->toolchain->settings->tree == TREE_PROFILING)
+		guide_add_runtime(link->toolchain, link->name, link->after);
 	/* A static PIE relocates itself, and crashes on a dynamic thread-local symbol. */
-	if (!command_find(link->toolchain->command, "-static-pie --static-pie"))
+	if (runtime && !command_find(link->toolchain->command, "-static-pie --static-pie"))
 		arguments_add(link->after, "-Wl,--export-dynamic-symbol=slicer_arena",
 			      "-Wl,--export-dynamic-symbol=slicer_thread", NULL);
 	return link_and_read(link);
@@ -96,7 +100,12 @@ static int link_traced(struct link *link)
 	/* Refused now, a linker that cannot take an order wastes no training. */
 	identify_linker(link);
 
-	g_autofree char *runtime = toolchain_runtime(link->toolchain);
+	g_autofree char *channel =
+		g_strdup_printf("-DSLICER_CHANNEL=\"%s\"", link->toolchain->settings->channel);
+	g_autofree char *owner = g_strdup_printf("-DSLICER_OWNER=%uU", geteuid());
+	g_autofree char *runtime = link->toolchain->settings->tree == TREE_TRACED
+					   ? toolchain_runtime(link->toolchain, "tracer.c", channel, owner)
+					   : NULL;
 	int status = link_with_runtime(link, runtime);
 
 	/* The runtime needs libc. A program that has none keeps its gates shut, and records nothing. */
@@ -220,7 +229,7 @@ static int link_file(const struct toolchain *toolchain, const char *output, cons
 			    "--build with "
 			    "the step that removes it, such as 'make distclean'",
 			    argument->text);
-	if (settings->tree == TREE_TRACED)
+	if (settings->tree == TREE_TRACED || settings->tree == TREE_PROFILING)
 		status = link_traced(&link);
 	else
 		status = order ? link_optimized(&link, order, page_bytes) : link_and_read(&link);

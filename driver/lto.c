@@ -5,6 +5,8 @@
 #include "common/files.h"
 #include "common/process.h"
 #include "driver/blocks.h"
+#include "driver/cache.h"
+#include "driver/guide.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -23,6 +25,7 @@ bool lto_make_object(struct compilation *work)
 	g_autoptr(GPtrArray) arguments = step_code_options(work, ROLES_COMPILE);
 
 	work->record->is_lto = true;
+	guide_add_options(work, arguments);
 	arguments_add(arguments, "-c", "-x", "c", work->source, "-o", work->object, NULL);
 	return toolchain_run(arguments, &work->diagnostics) == 0;
 }
@@ -52,7 +55,8 @@ static bool build_piece(const struct toolchain *toolchain, GBytes *assembly, con
 	bool is_built = blocks_make_object(&work, assembly);
 
 	work.record->is_lto = true;
-	if (is_built && work.settings->grain == GRAIN_BLOCK && work.settings->tree == TREE_PLAIN)
+	if (is_built && work.settings->grain == GRAIN_BLOCK &&
+	    work.settings->tree == base_tree(work.settings->pgo))
 		blocks_remember(&work, assembly);
 	if (!is_built)
 		object_record_blame(work.record, name, work.error);
@@ -60,29 +64,72 @@ static bool build_piece(const struct toolchain *toolchain, GBytes *assembly, con
 	return is_built;
 }
 
-int lto_run_gcc_partition(const struct toolchain *toolchain)
+static uint64_t hash_input(uint64_t key, GBytes *input)
 {
-	const char *object = toolchain->command->output, *partition = g_strrstr(object, ".ltrans.o");
+	static const char option[] = "'-fltrans-output-list=";
+	const char *start = g_bytes_get_data(input, NULL), *end = start + g_bytes_get_size(input);
+	const char *name = memmem(start, (size_t)(end - start), option, strlen(option)) ?: end;
+	const char *rest = name == end ? end : strchrnul(name + 1, '\'');
+
+	return hash_bytes(hash_bytes(key, start, (size_t)(name - start)), rest, (size_t)(end - rest));
+}
+
+/* A partition holds all that its code depends on, but for the options. Those that name side files hold the
+ * link's temporary names. */
+static uint64_t hash_partition(const struct toolchain *toolchain)
+{
+	uint64_t key = toolchain->key;
+
+	FOR_EACH (struct argument, argument, toolchain->command->arguments) {
+		g_autoptr(GBytes) input = argument->role == ROLE_INPUT ? file_read(argument->text) : NULL;
+
+		if (input)
+			key = hash_input(key, input);
+		else if ((argument->role & ROLES_COMPILE) && !g_str_has_prefix(argument->text, "-dump"))
+			key = hash_text(hash_text(key, argument->text), argument->value ?: "");
+	}
+	return key;
+}
+
+/* Every tree links the same objects, so only the first generates their code. NULL if the compiler fails. */
+static GBytes *compile_partition(const struct toolchain *toolchain)
+{
+	const char *state = toolchain->settings->state;
+	uint64_t key = hash_partition(toolchain);
+	g_autoptr(GVariant) notes = NULL;
+	GBytes *assembly =
+		step_is_cacheable(toolchain->command) ? cache_get(state, key, "partition", &notes) : NULL;
+
+	if (assembly)
+		return assembly;
+
 	g_autofree char *path = scratch_path(".s");
 	g_autoptr(GPtrArray) arguments = step_code_options(
 		&(struct compilation){.toolchain = toolchain, .settings = toolchain->settings},
 		ROLES_COMPILE);
+
+	arguments_add(arguments, "-S", "-o", path, "-x", "lto", NULL);
+	FOR_EACH (struct argument, argument, toolchain->command->arguments)
+		if (argument->role == ROLE_INPUT)
+			arguments_add(arguments, argument->text, NULL);
+	if (toolchain_run(arguments, NULL) == 0 && (assembly = file_read(path)))
+		cache_put(state, key, "partition", assembly, g_variant_new_bytestring(""));
+	return assembly;
+}
+
+int lto_run_gcc_partition(const struct toolchain *toolchain)
+{
+	const char *object = toolchain->command->output, *partition = g_strrstr(object, ".ltrans.o");
+	g_autoptr(GBytes) assembly = compile_partition(toolchain);
 	g_autoptr(GPtrArray) original = command_select(toolchain->command, ROLES_ALL);
 
 	/* The object is called NAME.ltransN.ltrans.o. */
 	while (partition && partition > object && g_ascii_isdigit(partition[-1]))
 		partition--;
-	arguments_add(arguments, "-S", "-o", path, "-x", "lto", NULL);
-	FOR_EACH (struct argument, argument, toolchain->command->arguments)
-		if (argument->role == ROLE_INPUT)
-			arguments_add(arguments, argument->text, NULL);
-
-	int status = toolchain_run(arguments, NULL);
-	g_autoptr(GBytes) assembly = file_read(path);
-
-	if (status != 0 ||
-	    build_piece(toolchain, assembly, lto_linked_file(), partition ? partition : "", object))
-		return status;
+	if (!assembly)
+		return EXIT_FAILURE;
+	if (build_piece(toolchain, assembly, lto_linked_file(), partition ? partition : "", object))
+		return EXIT_SUCCESS;
 	return toolchain_run(original, NULL);
 }
 

@@ -112,8 +112,9 @@ static void store_layout(struct store *store, const struct program *program, GPt
 /* Names the training and the page size of a layout of the plain tree's units. */
 static char *describe_origin(const struct project *project, uint32_t page_bytes)
 {
-	return g_strdup_printf("%016" PRIx64 " %u %d", store_digest_runs(project->store, project->grain),
-			       page_bytes, RECORDS_FORMAT);
+	return g_strdup_printf("%016" PRIx64 " %u %d",
+			       store_digest_runs(project->store, project->grain) + project->pgo, page_bytes,
+			       RECORDS_FORMAT);
 }
 
 static void store_origin(struct project *project, const struct mining *mining, double stale)
@@ -123,7 +124,7 @@ static void store_origin(struct project *project, const struct mining *mining, d
 	g_autofree char *stale_text = g_strdup_printf("%.4f", stale);
 
 	store_set_setting(project->store, "page_size", page_size);
-	store_set_setting(project->store, "mined_from", mining->units_from == TREE_PLAIN ? origin : "");
+	store_set_setting(project->store, "mined_from", !mining->is_split ? origin : "");
 	store_set_setting(project->store, "stale_share", stale_text);
 }
 
@@ -155,7 +156,8 @@ GArray *mining_run(struct project *project, const struct mining *mining)
 	uint32_t page_bytes = mining->page_bytes;
 	double stale = 0;
 	g_autoptr(GPtrArray) runs = store_load_runs(project->store, project->grain);
-	g_autoptr(GPtrArray) programs = programs_read(project, mining->units_from, runs, &stale);
+	g_autoptr(GPtrArray) programs = programs_read(
+		project, mining->is_split ? TREE_OPTIMIZED : base_tree(project->pgo), runs, &stale);
 	g_autoptr(GPtrArray) built =
 		mining->compares ? read_built_programs(project, runs) : g_ptr_array_new();
 	g_autoptr(GPtrArray) earlier =
@@ -184,7 +186,7 @@ GArray *mining_run(struct project *project, const struct mining *mining)
 		    project->layout);
 	g_array_sort(summaries, compare_summaries);
 	store_origin(project, mining, stale);
-	if (mining->units_from == TREE_PLAIN)
+	if (!mining->is_split)
 		summaries_save(project, page_bytes, summaries);
 	return summaries;
 }

@@ -17,7 +17,7 @@ struct file_summary {
 };
 
 struct mining {
-	enum tree units_from; /* it must be ready */
+	bool is_split; /* the units are the optimized tree's, not the base tree's; that tree must be ready */
 	uint32_t page_bytes;
 	bool keeps_layout; /* the stored one, as far as the code allows */
 	bool compares; /* predicts the newest run's faults with the plain tree, the optimized one and the new

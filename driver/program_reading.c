@@ -113,10 +113,10 @@ GPtrArray *programs_read(const struct project *project, enum tree tree, const GP
 	g_autoptr(GPtrArray) profiles = NULL;
 
 	if (project->grain == GRAIN_BLOCK)
-		profiles = tree == TREE_PLAIN ? blocks_profile(runs) : profiles_load(project, objects);
-	if (profiles && tree == TREE_PLAIN)
+		profiles = tree != TREE_OPTIMIZED ? blocks_profile(runs) : profiles_load(project, objects);
+	if (profiles && tree != TREE_OPTIMIZED)
 		cutting_run(project, objects, profiles);
-	*stale = tree == TREE_PLAIN ? measure_staleness(runs, objects, profiles) : 0;
+	*stale = tree != TREE_OPTIMIZED ? measure_staleness(runs, objects, profiles) : 0;
 
 	struct object_record *guests = guest_record_load(project->state);
 

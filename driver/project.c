@@ -145,6 +145,17 @@ static struct project *project_new(const char *state, const char *layout)
 	return project;
 }
 
+static const char *const pgo_names[] = {"no", "yes", "lto"};
+
+enum pgo pgo_stored(struct store *store)
+{
+	g_autofree char *name = store_get_setting(store, "pgo");
+
+	return g_strcmp0(name, pgo_names[PGO_WITH_LTO]) == 0 ? PGO_WITH_LTO
+	       : g_strcmp0(name, pgo_names[PGO_ON]) == 0     ? PGO_ON
+							     : PGO_OFF;
+}
+
 struct project *project_open(const char *layout)
 {
 	if (!store_exists(layout))
@@ -159,6 +170,7 @@ struct project *project_open(const char *layout)
 	project->source = store_get_setting(project->store, "source");
 	project->command = store_get_setting(project->store, "command");
 	project->grain = grain_named(grain);
+	project->pgo = pgo_stored(project->store);
 	if (!project->source || !project->command)
 		die("'%s' names no source; run 'slicer instrument SRC' first", layout);
 	return project;
@@ -235,6 +247,7 @@ static void commit_store(struct project *project)
 	store_set_setting(project->store, "source", project->source);
 	store_set_setting(project->store, "command", project->command);
 	store_set_setting(project->store, "grain", grain_names[project->grain]);
+	store_set_setting(project->store, "pgo", pgo_names[project->pgo]);
 	store_commit(project->store);
 }
 

@@ -21,6 +21,7 @@ struct project {
 	char *source; /* absolute */
 	char *command;
 	enum grain grain;
+	enum pgo pgo; /* the caller sets it after creating */
 };
 
 /* Locks the state and opens the database. Dies, naming the missing step, before `slicer instrument`. */
@@ -45,6 +46,8 @@ void project_await_jobs(const char *state);
 /* Makes the folder for the output of commands and servers. That may hold URLs and secrets, so only its owner
  * may enter. A failure shows when a log is written. */
 void project_make_logs(const char *state);
+/* What `slicer instrument` was told of PGO. */
+enum pgo pgo_stored(struct store *store);
 
 /* A path within .slicer. */
 char *project_path(const struct project *project, const char *first, ...) G_GNUC_NULL_TERMINATED;

@@ -134,6 +134,14 @@ bool session_await_command(struct session *session, GError **error)
 		    command[is_shell ? 2 : 0], client->status);
 }
 
+bool session_serve(struct session *session, struct http_counts *counts, GError **error)
+{
+	if (!session_send(session, PART_TRAINING, NULL, counts, error))
+		return false;
+	session_start_command(session);
+	return session_await_command(session, error);
+}
+
 struct job *session_subject(const struct session *session)
 {
 	return session->server ?: session->client;

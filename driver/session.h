@@ -47,6 +47,9 @@ bool session_send(struct session *session, enum sample_part part, const struct h
 void session_start_command(struct session *session);
 bool session_await_command(struct session *session, GError **error);
 
+/* Training's requests, and then the command. */
+bool session_serve(struct session *session, struct http_counts *counts, GError **error);
+
 /* The job whose processes are the program: the server, or else the command. */
 struct job *session_subject(const struct session *session);
 

@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "common/process.h"
 #include "driver/compile.h"
+#include "driver/guide.h"
 #include "driver/link.h"
 #include "driver/lto.h"
 
@@ -119,7 +120,9 @@ int stand_in_main(const char *folder, char **words)
 	/* Within a link, gcc also starts itself for steps that are no business of Slicer's. */
 	if (lto_linked_file() ? is_partition : is_step) {
 		struct build_settings settings = build_settings_load(folder);
-		struct toolchain toolchain = toolchain_identify(&settings, command);
+		g_autoptr(GPtrArray) adjusted_words = guide_adjust_command(&settings, words);
+		OWNED(command) adjusted = command_parse((char **)adjusted_words->pdata);
+		struct toolchain toolchain = toolchain_identify(&settings, is_partition ? command : adjusted);
 
 		return is_partition ? lto_run_gcc_partition(&toolchain) : stand_in(toolchain);
 	}

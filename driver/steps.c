@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "common/process.h"
 #include "driver/cache.h"
+#include "driver/guide.h"
 #include "splitter/sections.h"
 
 /* These read or write files that the cache knows nothing of. */
@@ -14,6 +15,11 @@ static const char UNCACHEABLE[] =
 	"-fplugin* -fpass-plugin* -fsanitize-ignorelist* -fsanitize-blacklist* -gsplit-dwarf* "
 	"-fstack-usage -fcallgraph-info* -save-temps* -fdump-* -fopt-info* -ftime-trace* "
 	"-fsave-optimization-record* -aux-info -Wa,-a*";
+
+bool step_is_cacheable(const struct command *command)
+{
+	return !command_find(command, UNCACHEABLE);
+}
 
 void compilation_clear(struct compilation *work)
 {
@@ -119,7 +125,8 @@ bool step_preprocess(struct compilation *work)
 	work->key = hash_file(hash_file(work->toolchain->key, work->preprocessed), source);
 	FOR_EACH_POINTER (char, option, options)
 		work->key = hash_text(work->key, option);
-	work->is_cacheable = !command_find(work->toolchain->command, UNCACHEABLE);
+	work->key += work->settings->profile_key + (work->settings->tree == TREE_PROFILING);
+	work->is_cacheable = step_is_cacheable(work->toolchain->command);
 	return work->preprocessed;
 }
 
@@ -140,7 +147,10 @@ bool step_compile(struct compilation *work)
 	g_autofree char *path =
 		work->is_cacheable ? scratch_path(".s") : path_with_extension(work->object, ".slicer-s");
 
-	work->diagnostics = run(work, step_code_options(work, ROLES_COMPILE), "-S", "c", work->source, path);
+	GPtrArray *arguments = step_code_options(work, ROLES_COMPILE);
+
+	guide_add_options(work, arguments);
+	work->diagnostics = run(work, arguments, "-S", "c", work->source, path);
 	work->assembly = work->diagnostics ? take_file(path) : NULL;
 	if (work->assembly && work->is_cacheable)
 		cache_put(state, work->key, "assembly", work->assembly,

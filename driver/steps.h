@@ -27,6 +27,9 @@ struct compilation {
 void compilation_clear(struct compilation *work);
 #define COMPILATION __attribute__((cleanup(compilation_clear))) struct compilation
 
+/* Whether the command reads and writes only what the cache knows of. */
+bool step_is_cacheable(const struct command *command);
+
 /* The compiler and those of its options that have one of `roles`. */
 GPtrArray *step_options(const struct compilation *work, enum role roles);
 

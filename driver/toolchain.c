@@ -31,8 +31,7 @@ static const char GLUE_NOTES[] = ".section .note.GNU-stack,\"\",%progbits\n"
 				 ".balign __SIZEOF_POINTER__\n"
 				 "#endif\n";
 
-/* Runs a step of Slicer's own whose output is the cache entry `path`, unless that exists. */
-static void fill_cache(const char *path, GPtrArray *arguments, const char *purpose)
+void toolchain_fill_cache(const char *path, GPtrArray *arguments, const char *purpose)
 {
 	if (path_exists(path))
 		return;
@@ -62,7 +61,7 @@ struct toolchain toolchain_identify(const struct build_settings *settings, const
 	g_autofree char *path = cache_path(settings->state, toolchain.key, "macros");
 
 	arguments_add(arguments, "-dM", "-E", "-x", "c", "/dev/null", NULL);
-	fill_cache(path, arguments, "ask the compiler for its target");
+	toolchain_fill_cache(path, arguments, "ask the compiler for its target");
 
 	g_autoptr(GBytes) bytes = file_read(path);
 	const char *macros = g_bytes_get_data(bytes, NULL);
@@ -111,23 +110,22 @@ char *toolchain_assemble_glue(const struct toolchain *toolchain, const char *tex
 
 	file_write_text(source, whole);
 	arguments_add(arguments, "-c", source, NULL);
-	fill_cache(object, arguments, "assemble Slicer's own code");
+	toolchain_fill_cache(object, arguments, "assemble Slicer's own code");
 	return object;
 }
 
-char *toolchain_runtime(const struct toolchain *toolchain)
+char *toolchain_runtime(const struct toolchain *toolchain, const char *name, const char *first,
+			const char *second)
 {
-	g_autofree char *source = support_path("tracer.c");
-	g_autofree char *channel = g_strdup_printf("-DSLICER_CHANNEL=\"%s\"", toolchain->settings->channel);
-	g_autofree char *owner = g_strdup_printf("-DSLICER_OWNER=%uU", geteuid());
-	uint64_t key = file_hash_version(hash_text(hash_text(toolchain->key, channel), owner), source);
+	g_autofree char *source = support_path(name);
+	uint64_t key = file_hash_version(hash_text(hash_text(toolchain->key, first), second), source);
 	char *object = cache_path(toolchain->settings->state, key, "runtime.o");
 	g_autoptr(GPtrArray) arguments = toolchain_select(toolchain, ROLE_TARGET);
 
-	arguments_add(arguments, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-fno-stack-protector",
-		      channel, owner, "-c", "-x", "c", source, NULL);
+	arguments_add(arguments, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-fno-stack-protector", first,
+		      second, "-c", "-x", "c", source, NULL);
 	if (toolchain->is_x86_64)
 		arguments_add(arguments, "-mgeneral-regs-only", NULL);
-	fill_cache(object, arguments, "compile the tracer runtime");
+	toolchain_fill_cache(object, arguments, "compile Slicer's runtime");
 	return object;
 }

@@ -24,5 +24,9 @@ int toolchain_run(const GPtrArray *arguments, char **diagnostics);
  * no executable stack and withdraws none of the program's hardening. */
 char *toolchain_assemble_glue(const struct toolchain *toolchain, const char *text);
 
-/* The path of the tracer runtime, compiled for this toolchain. */
-char *toolchain_runtime(const struct toolchain *toolchain);
+/* The path of one of the runtimes, compiled for this toolchain with two definitions. */
+char *toolchain_runtime(const struct toolchain *toolchain, const char *name, const char *first,
+			const char *second);
+
+/* Runs a step of Slicer's own whose output is the cache entry `path`, unless that exists. */
+void toolchain_fill_cache(const char *path, GPtrArray *arguments, const char *purpose);

@@ -4,6 +4,7 @@
 #include "common/diag.h"
 #include "common/each.h"
 #include "driver/build.h"
+#include "driver/profiling.h"
 #include "driver/records.h"
 #include "replay/collector.h"
 #include "store/store.h"
@@ -133,10 +134,7 @@ static void serve(const struct project *project, const struct workload *workload
 			die("%s", error->message);
 		collector_set_phase(collector, PHASE_SERVING);
 	}
-	if (!session_send(session, PART_TRAINING, NULL, counts, &error))
-		die("%s", error->message);
-	session_start_command(session);
-	if (!session_await_command(session, &error))
+	if (!session_serve(session, counts, &error))
 		die("nothing was stored, since %s", error->message);
 	progress("Stopping the server");
 	g_clear_pointer(&session->client, job_free);
@@ -147,10 +145,15 @@ static void serve(const struct project *project, const struct workload *workload
 struct training_summary training_run(struct project *project, const struct workload *workload,
 				     uint64_t budget_events, const char *log_name)
 {
+	if (project->pgo) {
+		profiling_run(project, workload, log_name);
+		if (!build_is_ready(project, TREE_TRACED))
+			build_refresh(project, TREE_TRACED);
+	}
 	if (!build_is_ready(project, TREE_TRACED))
 		die("there is no traced build here; run 'slicer instrument SRC' first");
 
-	g_autofree char *channel = build_channel(project);
+	g_autofree char *channel = build_channel(project, TREE_TRACED);
 	struct collector *collector =
 		collector_start(channel, workload->start ? PHASE_START_UP : PHASE_SERVING, budget_events,
 				jobs_are_mounted(project) ? NULL : project->source, project->state);

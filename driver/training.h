@@ -10,6 +10,7 @@ struct training_summary {
 };
 
 /* Adds a run to the project's store, for the caller to commit. Dies, with nothing stored, if the workload
- * fails or leaves no trace. The command's output goes to the log `log_name`, or with NULL to our stderr. */
+ * fails or leaves no trace. The command's output goes to the log `log_name`, or with NULL to our stderr. With
+ * PGO, the first training trains that too, and builds the traced tree. */
 struct training_summary training_run(struct project *project, const struct workload *workload,
 				     uint64_t budget_events, const char *log_name);

@@ -8,7 +8,7 @@
 
 enum {
 	/* Between bursts, on average. It varies, or work that recurs each second might never be seen. */
-	GAP_US = 39 * SAMPLING_BURST_US,
+	GAP_US = 79 * SAMPLING_BURST_US,
 	GAP_PER_COST = 20, /* with many threads and CPUs, bursts get rarer rather than keep a CPU busy */
 };
 

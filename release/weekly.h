@@ -16,6 +16,7 @@ struct weekly_options {
 struct weekly {
 	const char *layout, *source, *build_command;
 	enum grain grain;
+	enum pgo pgo;
 	uint32_t page_bytes; /* or 0 */
 	struct workload_options workload;
 	struct traffic_options traffic;

@@ -26,8 +26,11 @@ static const double least_gain = 0.05;
 /* The plain build must not depend on a database that may be damaged. */
 static struct project *open_trees(const struct weekly *weekly)
 {
-	return project_create_without_store(weekly->layout, weekly->source, weekly->build_command,
-					    weekly->grain);
+	struct project *project = project_create_without_store(weekly->layout, weekly->source,
+							       weekly->build_command, weekly->grain);
+
+	project->pgo = weekly->pgo;
+	return project;
 }
 
 static json_t *digest_built(const struct project *project, uint64_t recipe)
@@ -72,17 +75,9 @@ STAGE(plain, false)
 {
 	OWNED(project) project = open_trees(weekly);
 
-	build_refresh_plain(project);
+	build_refresh(project, TREE_PLAIN);
 	project_commit(project);
 	return json_pack("{so}", "recipe", json_digest(build_recipe(project, TREE_PLAIN)));
-}
-
-static void build_tree(struct project *project, enum tree tree)
-{
-	g_autoptr(GPtrArray) problems = build_run(project, tree, &(struct build_options){0}).problems;
-
-	FOR_EACH_POINTER (char, problem, problems)
-		warn("built unchanged: %s", problem);
 }
 
 STAGE(instrument, false)
@@ -90,9 +85,8 @@ STAGE(instrument, false)
 	OWNED(project) project =
 		project_create(weekly->layout, weekly->source, weekly->build_command, weekly->grain);
 
-	if (!build_is_ready(project, TREE_TRACED) ||
-	    build_recipe(project, TREE_TRACED) != build_recipe(project, TREE_PLAIN))
-		build_tree(project, TREE_TRACED);
+	project->pgo = weekly->pgo;
+	build_refresh(project, weekly->pgo ? TREE_PROFILING : TREE_TRACED);
 	project_commit(project);
 	return json_object();
 }
@@ -133,6 +127,7 @@ STAGE(mine, false)
 	uint32_t page_bytes = weekly->page_bytes ?: mining_default_page_bytes(project);
 
 	mining_require_traces(project);
+	build_refresh(project, base_tree(project->pgo));
 
 	bool compares = step->is_as_last_time && has_layout(project);
 	g_autoptr(GArray) files =
@@ -153,7 +148,11 @@ STAGE(build, false)
 {
 	OWNED(project) project = project_open(weekly->layout);
 
-	build_tree(project, TREE_OPTIMIZED);
+	g_autoptr(GPtrArray) problems =
+		build_run(project, TREE_OPTIMIZED, &(struct build_options){0}).problems;
+
+	FOR_EACH_POINTER (char, problem, problems)
+		warn("built unchanged: %s", problem);
 	build_require_links(project);
 	project_commit(project);
 	return json_object();

@@ -50,5 +50,11 @@ END {
 		split(list[n], target, " ")
 		judge(target[1], target[2])
 	}
+	if ("pgo" in median || "lto" in median) {
+		best = !("lto" in median) || ("pgo" in median && median["pgo"] < median["lto"]) ? "pgo" : "lto"
+		printf "%-8s%s: %.3f times as fast as plain (target: %s)\n",
+			median[best] * fastest <= 1 ? "ok" : "MISSED", best, 1 / median[best], fastest
+		missed += median[best] * fastest > 1
+	}
 	exit missed > 0
 }

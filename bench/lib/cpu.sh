@@ -26,6 +26,7 @@ cpu_report() {
 			cpu_measure "$round" "${names[(round + turn) % ${#names[@]}]}"
 		done
 	done >"$results/cpu-times"
-	awk -v names="${names[*]}" -v targets='function plain;block bolt' -f "$root/bench/lib/cpu.awk" "$results/cpu-times" ||
+	awk -v names="${names[*]}" -v targets="function plain;block bolt;pgo pgo_bolt;lto lto_bolt" \
+		-v fastest="$server_speed_target" -f "$root/bench/lib/cpu.awk" "$results/cpu-times" ||
 		report_misses=$((report_misses + 1))
 }

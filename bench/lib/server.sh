@@ -32,7 +32,12 @@ block bolt faults 3
 block bolt l1i_misses 1
 block bolt resident 1
 block bolt cold_faults 1
-block plain size 1.05'
+block plain size 1.05
+pgo pgo_bolt faults 4
+lto lto_bolt faults 4'
+
+# How many times as fast as plain the fastest build with PGO must be.
+server_speed_target=1
 
 # Runs in the plain variant's folder once it is built, to make what every variant needs at run time.
 server_install() {

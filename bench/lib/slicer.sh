@@ -33,7 +33,11 @@ slicer_instrument() {
 	[[ ! -e instrumented ]] || return 0
 	source_configure
 	rm -f trained layout.db*
-	slicer_run instrument source --build "$make_command" --grain "$1" --json >instrument.json
+	local options=(--build "$make_command" --grain "$1")
+	# These two build as their peers do: only the program.
+	[[ $1 != pgo && $1 != lto ]] || options=(--build "$make_command -C $server_folder" --grain block --pgo)
+	[[ $1 != lto ]] || options+=(--lto)
+	slicer_run instrument source "${options[@]}" --json >instrument.json
 	cp layout.db untrained.db
 	touch instrumented
 	slicer_redone[$PWD]=yes

@@ -5,6 +5,10 @@
 common_cflags='-O2 -g'
 make_command="make -j$(nproc)"
 
+# Of the three sets of options tried, these gave BOLT the fewest faults.
+bolt_options=(-reorder-functions=cdsort -reorder-blocks=ext-tsp -split-functions -split-all-cold -split-eh -plt=hot
+	-icf=safe -align-functions=1 -align-functions-max-bytes=0)
+
 variant_plain() {
 	source_build .
 	[[ -e installed ]] || logged install.log server_install
@@ -16,10 +20,8 @@ variant_cdsort() {
 	bolt_optimize -reorder-functions=cdsort
 }
 
-# Of the three sets of options tried, these gave BOLT the fewest faults.
 variant_bolt() {
-	bolt_optimize -reorder-functions=cdsort -reorder-blocks=ext-tsp -split-functions -split-all-cold \
-		-split-eh -plt=hot -icf=safe -align-functions=1 -align-functions-max-bytes=0
+	bolt_optimize "${bolt_options[@]}"
 }
 
 variant_block() {
@@ -34,8 +36,24 @@ variant_split() {
 	slicer_optimize function --split source
 }
 
+variant_pgo() {
+	slicer_optimize pgo
+}
+
+variant_lto() {
+	slicer_optimize lto
+}
+
+variant_pgo_bolt() {
+	pgo_bolt_optimize ''
+}
+
+variant_lto_bolt() {
+	pgo_bolt_optimize -flto=auto
+}
+
 is_slicer_variant() {
-	[[ $1 == function || $1 == block || $1 == split ]]
+	[[ $1 =~ ^(function|block|split|pgo|lto)$ ]]
 }
 
 # marks_depend_on FILE DIGEST MARK...: removes the marks if FILE holds another digest.
@@ -81,11 +99,10 @@ source_build() {
 	touch built
 }
 
-# Leaves BOLT's input in source/, and its profile as `profile`.
+# Profiles the program in source/, and leaves the result as `profile`.
 bolt_train() {
 	[[ ! -e trained ]] || return 0
 	packages_install bolt-22 libbolt-22-dev
-	source_build "$server_folder" -fno-reorder-blocks-and-partition -Wl,--emit-relocs
 	note "${PWD##*/}: training"
 	logged instrument.log llvm-bolt-22 "source/$server_program" -instrument -o traced \
 		--instrumentation-file="$SITE/logs/profile" \
@@ -99,9 +116,37 @@ bolt_train() {
 bolt_optimize() {
 	local input=$results/cdsort folder=$PWD
 	variant_enter cdsort
+	source_build "$server_folder" -fno-reorder-blocks-and-partition -Wl,--emit-relocs
 	bolt_train
 	cd "$folder" || exit
 	[[ $input/trained -nt optimized ]] || return 0
 	logged bolt.log llvm-bolt-22 "$input/source/$server_program" -data "$input/profile" -o optimized "$@"
+	ln -sf optimized program
+}
+
+# pgo_build OPTION...: builds the program anew, in the same place, with more options for gcc.
+pgo_build() {
+	rm -rf source
+	cp -a configured-source source
+	note "${PWD##*/}: building with $*"
+	logged make.log env -C "source/$server_folder" sh -c "$make_command CC=\"\$0\"" "gcc $*"
+}
+
+# pgo_bolt_optimize OPTION: gcc's whole PGO, with its profiles of values, and then BOLT.
+pgo_bolt_optimize() {
+	if [[ ! -e built ]]; then
+		rm -rf configured configured-source counts trained
+		source_configure
+		mv source configured-source
+		pgo_build "-fprofile-generate=$PWD/counts" -g0
+		install -d -m 777 counts
+		process_serve train train.log "source/$server_program" >/dev/null
+		pgo_build "-fprofile-use=$PWD/counts" -fprofile-correction -fprofile-partial-training -w "$1" \
+			-fno-reorder-blocks-and-partition -Wl,--emit-relocs
+		touch built
+	fi
+	bolt_train
+	[[ trained -nt optimized ]] || return 0
+	logged bolt.log llvm-bolt-22 "source/$server_program" -data profile -o optimized "${bolt_options[@]}"
 	ln -sf optimized program
 }

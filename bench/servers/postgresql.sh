@@ -15,6 +15,7 @@ server_program=src/backend/postgres
 postgresql_options=(--single -c fsync=off -c exit_on_error=on)
 server_arguments=("${postgresql_options[@]}" -D "$SITE/data" postgres)
 server_launcher=("$root/bench/workloads/postgresql-single" start "$results/plain/data")
+server_speed_target=1.25
 server_breakpoint=ExecInsertIndexTuples
 server_suite=(make check CC=false)
 
