@@ -13,13 +13,15 @@ GPtrArray *guide_adjust_command(const struct build_settings *settings, char **wo
 {
 	GPtrArray *adjusted = arguments_new();
 
-	for (char **word = words; *word; word++)
+	/* A file that the build keeps from LTO stays so. */
+	arguments_add(adjusted, words[0],
+		      settings->pgo == PGO_WITH_LTO && settings->tree != TREE_PLAIN ? "-flto=auto" : NULL,
+		      NULL);
+	for (char **word = words + 1; *word; word++)
 		arguments_add(adjusted, *word, NULL);
 	/* Counting comes before the step that LTO puts off, so it gains nothing from it. */
 	if (settings->tree == TREE_PROFILING)
 		arguments_add(adjusted, "-fno-lto", NULL);
-	else if (settings->tree != TREE_PLAIN && settings->pgo == PGO_WITH_LTO)
-		arguments_add(adjusted, "-flto=auto", NULL);
 	return adjusted;
 }
 

@@ -52,6 +52,8 @@ static int run_linker(struct link *link, bool keeps_symbols, bool *strips)
 	const struct command *command = link->toolchain->command;
 	g_autoptr(GPtrArray) arguments = toolchain_select(link->toolchain, 0);
 
+	/* Otherwise gcc's partitions for LTO differ from link to link, and none is found in the cache. */
+	arguments_add(arguments, link->toolchain->is_clang ? NULL : "-frandom-seed=1", NULL);
 	arguments_add_all(arguments, link->before);
 	FOR_EACH (struct argument, argument, command->arguments) {
 		if (keeps_symbols)

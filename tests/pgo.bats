@@ -81,6 +81,12 @@ write_workers() {
 	done
 }
 
+@test "with LTO, code is generated once for the three trees that use the profile" {
+	write_small_program
+	optimize src --pgo --lto --grain block
+	[ "$(find .slicer/cache -name '*.partition' | wc -l)" = 1 ]
+}
+
 @test "a build that fails with LTO goes without" {
 	write_small_program
 	sed -i 's/^\t.*/&\n\t! grep -q gnu.lto_ main.o/' src/Makefile
