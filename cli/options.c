@@ -80,6 +80,19 @@ static void assign_options(const struct given *given)
 	}
 }
 
+/* These change by themselves. Inside the source, they would pass for a patch every week. */
+static void leave_out_of_source(const char *config)
+{
+	char **lists[] = {settings.traffic.log.paths, settings.deploy.modules, settings.ignored};
+
+	project_leave_out(config);
+	if (settings.deploy.target)
+		project_leave_out(settings.deploy.target);
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+		for (char **pattern = lists[i]; pattern && *pattern; pattern++)
+			project_leave_out(*pattern);
+}
+
 char **options_parse(const struct subcommand *command, int count, char **arguments)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
@@ -105,6 +118,7 @@ char **options_parse(const struct subcommand *command, int count, char **argumen
 	assign_options(given);
 	if (settings.config || path_exists(DEFAULT_CONFIG))
 		config_read(settings.config ? settings.config : DEFAULT_CONFIG);
+	leave_out_of_source(settings.config ?: DEFAULT_CONFIG);
 	if (command->run == cmd_verify)
 		recall_assign();
 	assign_options(given);

@@ -33,6 +33,7 @@ const struct setting setting_table[] = {
 	 NULL, "Remake only the documents", NO_RANGE},
 
 	{NULL, "build.source", 0, SETTING_PATH, &settings.source, NULL, NULL, NO_RANGE},
+	{NULL, "build.ignore", 0, SETTING_PATHS, &settings.ignored, NULL, NULL, NO_RANGE},
 	{"build", "build.command", OPTIONS_BUILD_COMMAND, SETTING_VERBATIM, &settings.build_command,
 	 "CMD", "The shell command that builds the source (make)", NO_RANGE},
 	{"grain", "build.grain", OPTIONS_TRACING, SETTING_CHOICE, &settings.grain,

@@ -13,6 +13,7 @@ struct settings {
 	const char *layout, *config;
 
 	const char *source, *build_command;
+	char **ignored;
 	enum grain grain;
 	bool keeps_sources, uses_pgo, adds_lto;
 	int64_t page_bytes; /* or 0 */

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -30,6 +31,25 @@ void project_make_logs(const char *state)
 	g_autofree char *logs = g_build_filename(state, "logs", NULL);
 
 	mkdir(logs, S_IRWXU);
+}
+
+static GSList *left_out;
+
+void project_leave_out(const char *pattern)
+{
+	char *linked_to = realpath(pattern, NULL);
+
+	left_out = g_slist_prepend(left_out, path_resolve(pattern));
+	if (linked_to)
+		left_out = g_slist_prepend(left_out, linked_to);
+}
+
+bool project_is_left_out(const char *path)
+{
+	for (const GSList *pattern = left_out; pattern; pattern = pattern->next)
+		if (g_str_equal(pattern->data, path) || fnmatch(pattern->data, path, FNM_PATHNAME) == 0)
+			return true;
+	return false;
 }
 
 /* While a tree is being replaced, .slicer/replaced/TREE holds its old files and records. */

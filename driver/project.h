@@ -49,6 +49,11 @@ void project_make_logs(const char *state);
 /* What `slicer instrument` was told of PGO. */
 enum pgo pgo_stored(struct store *store);
 
+/* Declares that the files which match a path or a glob are no part of any source, though they lie in one. */
+void project_leave_out(const char *pattern);
+/* `path` is absolute, with no link among its folders. */
+bool project_is_left_out(const char *path);
+
 /* A path within .slicer. */
 char *project_path(const struct project *project, const char *first, ...) G_GNUC_NULL_TERMINATED;
 

@@ -41,7 +41,8 @@ static bool starts_with(const struct entry *entry, const char *magic)
 static bool is_slicers_own(const struct walk *walk, const char *path)
 {
 	return g_str_has_suffix(path, "/" STATE_FOLDER) || g_str_equal(path, walk->project->state) ||
-	       g_str_equal(path, walk->layout) || g_str_equal(path, walk->journal);
+	       g_str_equal(path, walk->layout) || g_str_equal(path, walk->journal) ||
+	       project_is_left_out(path);
 }
 
 static bool is_split_output(const struct entry *entry)

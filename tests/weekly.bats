@@ -157,3 +157,19 @@ patch_source() { sed -i 's/"answer/&!/' src/main.c; }
 	slicer deploy
 	live_is .slicer/optimized/prog
 }
+
+# shellcheck disable=SC2154
+@test "the live file, logs and settings are no part of a source around them" {
+	instrument_server
+	rm -r layout.db .slicer
+	mv src/* .
+	log_request 'GET /private'
+	configure_weekly '[train]' 'logs = access.log*' "url = $url" "start = $start" '[build]' 'ignore = notes result.json'
+	sed -i -e 's/= src/= ./' -e /^command/d slicer.conf
+	slicer run --rounds 5 --json >result.json
+	log_request 'GET /private'
+	echo '# a remark' >>slicer.conf
+	slicer deploy --plain
+	[ "$(slicer run --rounds 5 --json | jq .recipe)" = "$(jq .recipe result.json)" ]
+	[ ! -e .slicer/plain/access.log ]
+}
