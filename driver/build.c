@@ -196,15 +196,33 @@ static char *judge_build(const struct project *project, const struct build_setti
 	return NULL;
 }
 
+/* All trees are given the plain one's time, or a program that prints __TIME__ would answer differently. */
+static char *choose_build_time(const struct project *project, enum tree tree)
+{
+	g_autofree char *path = project_path(project, "records", tree_names[TREE_PLAIN], "time", NULL);
+	g_autoptr(GBytes) noted = tree == TREE_PLAIN ? NULL : file_read(path);
+	g_autofree char *now = g_strdup_printf("%" PRId64, g_get_real_time() / G_USEC_PER_SEC);
+
+	if (tree == TREE_PLAIN)
+		file_write_text(path, now);
+	return g_strconcat("SOURCE_DATE_EPOCH=",
+			   g_getenv("SOURCE_DATE_EPOCH")
+				   ?: noted ? g_bytes_get_data(noted, NULL)
+					    : now,
+			   NULL);
+}
+
 /* Returns the message for a failure, or NULL. */
 static char *run_command(const struct project *project, const struct build_settings *settings,
 			 const char *hook_folder)
 {
 	enum tree tree = settings->tree;
 	const char *name = tree_names[tree];
-	OWNED(job) job = job_start_shell(
+	g_autofree char *time = choose_build_time(project, tree);
+	OWNED(job) job = job_start(
 		project, &(struct job_options){.tree = tree, .hook_folder = hook_folder, .log_name = name},
-		project->command);
+		(char *[]){(char *)"/usr/bin/env", time, (char *)"/bin/sh", (char *)"-c", project->command,
+			   NULL});
 
 	while (!job_wait(job, PROGRESS_MS))
 		progress("Building the %s tree: %u C files", name,

@@ -34,6 +34,12 @@ load weekly
 	slicer verify --rounds 5 --json | jq -e '.answers == {compared: 1, different: 0, discounted: 1}'
 }
 
+@test "a program that prints when it was built answers alike" {
+	write_program <<<'int puts(const char *); int main(void) { return puts(__DATE__ __TIME__) < 0; }'
+	optimize src --build 'sleep 1; make'
+	slicer verify --rounds 5 --json | jq -e '.answers.different == 0'
+}
+
 @test "an optimized build that crashes is different" {
 	write_scattered_program <<<'if (IS_LAID_OUT) abort();'
 	optimize src

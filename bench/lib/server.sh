@@ -18,8 +18,8 @@ server_launcher=()
 # is held against the work that was traced.
 server_slow_timers=()
 
-# The folder whose makefile builds the program and little else.
-server_folder=.
+# The command that builds the program and little else.
+server_make=$make_command
 
 # The project's own tests: a command for the root of a built tree, which must compile nothing.
 # With it goes `server_list_passes LOG`, which prints the name of each test that passed.

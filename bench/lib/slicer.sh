@@ -35,7 +35,7 @@ slicer_instrument() {
 	rm -f trained layout.db*
 	local options=(--build "$make_command" --grain "$1")
 	# These two build as their peers do: only the program.
-	[[ $1 != pgo && $1 != lto ]] || options=(--build "$make_command -C $server_folder" --grain block --pgo)
+	[[ $1 != pgo && $1 != lto ]] || options=(--build "$server_make" --grain block --pgo)
 	[[ $1 != lto ]] || options+=(--lto)
 	slicer_run instrument source "${options[@]}" --json >instrument.json
 	cp layout.db untrained.db

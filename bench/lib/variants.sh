@@ -10,7 +10,7 @@ bolt_options=(-reorder-functions=cdsort -reorder-blocks=ext-tsp -split-functions
 	-icf=safe -align-functions=1 -align-functions-max-bytes=0)
 
 variant_plain() {
-	source_build .
+	source_build "$make_command"
 	[[ -e installed ]] || logged install.log server_install
 	touch installed
 	ln -sf "source/$server_program" program
@@ -90,12 +90,12 @@ source_configure() {
 	touch configured
 }
 
-# source_build FOLDER [CFLAGS [LDFLAGS]]
+# source_build COMMAND [CFLAGS [LDFLAGS]]
 source_build() {
 	[[ ! -e built ]] || return 0
 	source_configure "${@:2}"
 	note "${PWD##*/}: building"
-	logged make.log env -C "source/$1" sh -c "$make_command"
+	logged make.log env -C source sh -c "$1"
 	touch built
 }
 
@@ -116,7 +116,7 @@ bolt_train() {
 bolt_optimize() {
 	local input=$results/cdsort folder=$PWD
 	variant_enter cdsort
-	source_build "$server_folder" -fno-reorder-blocks-and-partition -Wl,--emit-relocs
+	source_build "$server_make" -fno-reorder-blocks-and-partition -Wl,--emit-relocs
 	bolt_train
 	cd "$folder" || exit
 	[[ $input/trained -nt optimized ]] || return 0
@@ -129,7 +129,7 @@ pgo_build() {
 	rm -rf source
 	cp -a configured-source source
 	note "${PWD##*/}: building with $*"
-	logged make.log env -C "source/$server_folder" sh -c "$make_command CC=\"\$0\"" "gcc $*"
+	logged make.log env -C source sh -c "$server_make CC=\"\$0\"" "gcc $*"
 }
 
 # pgo_bolt_optimize OPTION: gcc's whole PGO, with its profiles of values, and then BOLT.

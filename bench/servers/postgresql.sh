@@ -10,7 +10,8 @@ mix_client=("$root/bench/workloads/postgresql-single" send)
 
 server_package=postgresql-15
 server_packages=(zlib1g-dev flex bison perl)
-server_folder=src/backend
+# Made in parallel, the headers race.
+server_make="make -C src/backend generated-headers && $make_command -C src/backend"
 server_program=src/backend/postgres
 postgresql_options=(--single -c fsync=off -c exit_on_error=on)
 server_arguments=("${postgresql_options[@]}" -D "$SITE/data" postgres)
