@@ -40,6 +40,8 @@ void cli_report(json_t *result, const GString *summary);
 
 /* Adds the counts of the lines that were read, skipped and sampled to a result. */
 void cli_describe_log(const struct traffic *traffic, json_t *result, GString *summary);
+/* Trains the project in this folder, and commits. */
+struct training_summary cli_train(const struct workload *workload);
 /* Adds the training's figures and the next step to a result. */
 void cli_describe_training(const struct training_summary *training, json_t *result, GString *summary);
 

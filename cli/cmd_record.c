@@ -6,13 +6,10 @@ int cmd_record(char **arguments)
 		cli_die_lacking("[train] command");
 
 	OWNED(workload) workload = workload_new(&settings.workload, NULL, arguments);
-	OWNED(project) project = project_open(settings.layout);
-	struct training_summary trained =
-		training_run(project, workload, (uint64_t)settings.budget_events, NULL);
+	struct training_summary trained = cli_train(workload);
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 
-	project_commit(project);
 	recall_save("train.command", arguments, "train.logs");
 	cli_describe_training(&trained, result, summary);
 	cli_report(result, summary);

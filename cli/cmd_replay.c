@@ -91,13 +91,10 @@ static void replay(const struct traffic_options *options, char **arguments)
 	settings.workload.command = NULL;
 
 	OWNED(workload) workload = workload_new(&settings.workload, options, NULL);
-	OWNED(project) project = project_open(settings.layout);
-	struct training_summary trained =
-		training_run(project, workload, (uint64_t)settings.budget_events, NULL);
+	struct training_summary trained = cli_train(workload);
 	g_autoptr(GString) summary = g_string_new(NULL);
 	json_t *result = json_object();
 
-	project_commit(project);
 	recall_save("train.logs", arguments, "train.command");
 	cli_describe_log(workload->traffic, result, summary);
 	describe_answers(&trained.requests, result, summary);

@@ -1,7 +1,17 @@
-/* The summary that `replay` and `record` share. */
+/* What `replay` and `record` share. */
 #include "cli/cli.h"
 
 #include <inttypes.h>
+
+struct training_summary cli_train(const struct workload *workload)
+{
+	OWNED(project) project = project_open(settings.layout);
+	struct training_summary trained =
+		training_run(project, workload, (uint64_t)settings.budget_events, NULL);
+
+	project_commit(project);
+	return trained;
+}
 
 void cli_describe_training(const struct training_summary *training, json_t *result, GString *summary)
 {

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "replay/sample.h"
+#include "replay/log_sample.h"
 
 #define SITE_ANSWER_SUFFIX "@answer"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "replay/http_sender.h"
-#include "replay/sample.h"
+#include "replay/log_sample.h"
 
 struct traffic_options {
 	struct log_options log; /* but for its methods, which come from the list below */

@@ -1,6 +1,6 @@
 /* Every request draws a number, and the lowest draws are kept. Whenever the kept ones outgrow their room, the
  * highest are dropped and the bar is lowered, so most requests of a long log cost one hash. */
-#include "replay/sample.h"
+#include "replay/log_sample.h"
 
 #include "common/bytes.h"
 #include "common/each.h"
