@@ -79,7 +79,7 @@ $(SUPPORT)/hook.so: driver/programs/hook.c
 $(SUPPORT)/%: runtime/%
 	install -D -m 644 $< $@
 
-$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libslicer.a
+$(UNIT_TESTS) $(BUILD)/bench/rewrite: %: %.o $(BUILD)/libslicer.a
 	$(LINK)
 
 # For scripts/fuzz. Only the layers that read text are built.

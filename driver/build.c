@@ -8,6 +8,7 @@
 #include "driver/job.h"
 #include "driver/profiling.h"
 #include "driver/records.h"
+#include "driver/rehearsal.h"
 #include "driver/sandbox.h"
 #include "driver/tree.h"
 #include "store/store.h"
@@ -223,6 +224,7 @@ static char *run_command(const struct project *project, const struct build_setti
 		project, &(struct job_options){.tree = tree, .hook_folder = hook_folder, .log_name = name},
 		(char *[]){(char *)"/usr/bin/env", time, (char *)"/bin/sh", (char *)"-c", project->command,
 			   NULL});
+	OWNED(job) rehearsal = rehearsal_start(project, settings, hook_folder);
 
 	while (!job_wait(job, PROGRESS_MS))
 		progress("Building the %s tree: %u C files", name,

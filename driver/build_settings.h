@@ -36,6 +36,18 @@ struct build_settings {
 	const char *hook_folder; /* set by loading */
 };
 
+/* Whether later trees will compile the very C that this one does. Without a mount, each has other paths. */
+static inline bool build_settings_lead(const struct build_settings *settings)
+{
+	return settings->tree == base_tree(settings->pgo) && g_str_equal(settings->root, settings->source);
+}
+
+/* Whether this is one of those later trees. */
+static inline bool build_settings_follow(const struct build_settings *settings)
+{
+	return settings->tree == TREE_TRACED || settings->tree == TREE_OPTIMIZED;
+}
+
 /* `folder` is the one that the hook is loaded from. */
 void build_settings_save(const struct build_settings *settings, const char *folder);
 struct build_settings build_settings_load(const char *folder);

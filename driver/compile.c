@@ -8,6 +8,7 @@
 #include "driver/cache.h"
 #include "driver/guide.h"
 #include "driver/lto.h"
+#include "driver/rehearsal.h"
 #include "driver/split.h"
 #include "instrumenter/function_tracers.h"
 #include "instrumenter/gates.h"
@@ -131,12 +132,11 @@ static bool make_traced(struct compilation *work)
 	return step_run(work, arguments, "-c", "cpp-output", path, work->object);
 }
 
+/* Follows step_preprocess(). */
 static bool make_object(struct compilation *work)
 {
 	const struct build_settings *settings = work->settings;
 
-	if (!step_preprocess(work))
-		return false;
 	if (settings->tree == TREE_PROFILING)
 		return make_cached(work, "object", 0, guide_make_counting_object);
 	if (settings->grain == GRAIN_BLOCK)
@@ -154,24 +154,41 @@ static bool make_object(struct compilation *work)
 	return make_cached(work, "traced", 0, make_traced);
 }
 
+static struct compilation compilation_begin(const struct toolchain *toolchain,
+					    const struct compile_request *request)
+{
+	return (struct compilation){.toolchain = toolchain,
+				    .settings = toolchain->settings,
+				    .source = request->source,
+				    .object = request->object,
+				    .target = request->target,
+				    .record = object_record_new(request->name, path_name(request->source))};
+}
+
+void compile_rehearse(const struct toolchain *toolchain, const struct compile_request *request)
+{
+	COMPILATION work = compilation_begin(toolchain, request);
+	g_autoptr(GBytes) dependencies = step_recall(&work);
+
+	if (dependencies)
+		make_object(&work);
+}
+
 int compile_run(const struct toolchain *toolchain, const struct compile_request *request)
 {
-	g_autofree char *source = g_path_get_basename(request->source);
-	COMPILATION work = {.toolchain = toolchain,
-			    .settings = toolchain->settings,
-			    .source = request->source,
-			    .object = request->object,
-			    .target = request->target,
-			    .record = object_record_new(request->name, source)};
+	COMPILATION work = compilation_begin(toolchain, request);
 	int status = 0;
 
-	if (make_object(&work)) {
+	rehearsal_drop(&work);
+	if (step_preprocess(&work) && make_object(&work)) {
 		fputs(work.diagnostics, stderr);
+		if (build_settings_lead(work.settings))
+			rehearsal_note(&work);
 	} else {
 		/* This also gives a file that does not compile its true messages and status. */
 		status = step_run_original(&work, NULL);
 		object_record_free(work.record);
-		work.record = object_record_new(request->name, source);
+		work.record = object_record_new(request->name, path_name(request->source));
 		object_record_blame(work.record, request->source, work.error);
 	}
 	if (status == 0)

@@ -24,12 +24,12 @@
 
 #define INTERN(field) ((field) = text_intern(field))
 
-static char *record_folder(const char *state, enum tree tree, const char *kind)
+char *record_folder(const char *state, enum tree tree, const char *kind)
 {
 	return g_build_filename(state, "records", tree_names[tree], kind, NULL);
 }
 
-static char *record_path(const char *state, enum tree tree, const char *kind, uint64_t id)
+char *record_path(const char *state, enum tree tree, const char *kind, uint64_t id)
 {
 	g_autofree char *folder = record_folder(state, tree, kind);
 
@@ -363,6 +363,13 @@ uint64_t cut_plan_hash(const char *state, const char *name)
 	g_autoptr(GBytes) bytes = file_read(path);
 
 	return bytes ? hash_bytes(0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : 0;
+}
+
+bool cut_plan_exists(const char *state, uint64_t object_id)
+{
+	g_autofree char *path = record_path(state, TREE_PLAIN, CUT_PLANS, object_id);
+
+	return path_exists(path);
 }
 
 void cut_plans_keep(const char *state)

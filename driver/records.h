@@ -10,6 +10,10 @@
 /* Changes with the form of any record, so that trees built by another release are built again. */
 enum { RECORDS_FORMAT = 5 };
 
+/* Where a tree's records of one kind lie, and one of them. */
+char *record_folder(const char *state, enum tree tree, const char *kind);
+char *record_path(const char *state, enum tree tree, const char *kind, uint64_t id);
+
 /* One compiled C file. */
 struct object_record {
 	const char *name;    /* of the object file; see build_settings_name() */
@@ -60,6 +64,7 @@ GPtrArray *plan_load(uint32_t *page_bytes, const char *state, const char *name);
 void cut_plan_save(const struct cut_plan *plan, const char *state, const char *name);
 struct cut_plan *cut_plan_load(const char *state, enum tree tree, const char *name);
 uint64_t cut_plan_hash(const char *state, const char *name);
+bool cut_plan_exists(const char *state, uint64_t object_id);
 /* Plans belong to the plain tree. This copies them to the optimized one, to tell how that was cut. */
 void cut_plans_keep(const char *state);
 

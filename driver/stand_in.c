@@ -9,6 +9,7 @@
 #include "driver/guide.h"
 #include "driver/link.h"
 #include "driver/lto.h"
+#include "driver/rehearsal.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -108,6 +109,18 @@ static int stand_in(struct toolchain toolchain)
 	return toolchain_run(arguments, NULL);
 }
 
+static int rehearse(const struct toolchain *toolchain)
+{
+	g_autofree char *object = scratch_path(".o");
+
+	FOR_EACH (struct argument, argument, toolchain->command->arguments)
+		if (argument->role == ROLE_C_SOURCE)
+			compile_rehearse(toolchain,
+					 &(struct compile_request){argument->text, object, rehearsal_object(),
+								   toolchain->command->output});
+	return 0;
+}
+
 int stand_in_main(const char *folder, char **words)
 {
 	OWNED(command) command = command_parse(words);
@@ -124,8 +137,13 @@ int stand_in_main(const char *folder, char **words)
 		OWNED(command) adjusted = command_parse((char **)adjusted_words->pdata);
 		struct toolchain toolchain = toolchain_identify(&settings, is_partition ? command : adjusted);
 
+		if (rehearsal_object())
+			return rehearse(&toolchain);
 		return is_partition ? lto_run_gcc_partition(&toolchain) : stand_in(toolchain);
 	}
+	/* The real compiler would write to the base tree. */
+	if (rehearsal_object())
+		return 0;
 	execv(words[0], words);
 	die("cannot run '%s': %s", words[0], g_strerror(errno));
 }

@@ -7,6 +7,7 @@
 #include "common/process.h"
 #include "driver/cache.h"
 #include "driver/guide.h"
+#include "driver/inputs.h"
 #include "splitter/sections.h"
 
 /* These read or write files that the cache knows nothing of. */
@@ -41,16 +42,27 @@ GPtrArray *step_options(const struct compilation *work, enum role roles)
 	return arguments;
 }
 
+/* NULL if the command asks for none. */
+static char *dependency_file(const struct compilation *work)
+{
+	const struct argument *named = command_find(work->toolchain->command, "-MF*");
+
+	if (!command_find(work->toolchain->command, "-MD -MMD"))
+		return NULL;
+	return named ? g_strdup(named->value ?: named->text + strlen("-MF"))
+		     : path_with_extension(work->target, ".d");
+}
+
 /* Left alone, the compiler would name the dependency file and its target after our temporary output. */
 static GPtrArray *options_with_dependencies(const struct compilation *work)
 {
 	const struct command *command = work->toolchain->command;
 	GPtrArray *arguments = step_options(work, ROLES_COMPILE | ROLE_DEPENDENCY);
-	g_autofree char *file = path_with_extension(work->target, ".d");
+	g_autofree char *file = dependency_file(work);
 
-	if (command_find(command, "-MD -MMD") && !command_find(command, "-MF*"))
+	if (file && !command_find(command, "-MF*"))
 		arguments_add(arguments, "-MF", file, NULL);
-	if (command_find(command, "-MD -MMD") && !command_find(command, "-MT* -MQ*"))
+	if (file && !command_find(command, "-MT* -MQ*"))
 		arguments_add(arguments, "-MQ", work->target, NULL);
 	return arguments;
 }
@@ -114,7 +126,7 @@ GPtrArray *step_code_options(const struct compilation *work, enum role roles)
 }
 
 /* The preprocessed text is the cache's key, so no change to a header can go unseen. */
-bool step_preprocess(struct compilation *work)
+static bool run_preprocessor(struct compilation *work)
 {
 	g_autofree char *folder = g_get_current_dir();
 	g_autoptr(GPtrArray) options = step_code_options(work, ROLES_COMPILE);
@@ -128,6 +140,51 @@ bool step_preprocess(struct compilation *work)
 	work->key += work->settings->profile_key + (work->settings->tree == TREE_PROFILING);
 	work->is_cacheable = step_is_cacheable(work->toolchain->command);
 	return work->preprocessed;
+}
+
+static void remember(const struct compilation *work, const char *dependencies)
+{
+	g_autoptr(GPtrArray) arguments = options_with_dependencies(work);
+	g_autofree char *text = cache_path(work->settings->state, work->key, "preprocessed");
+
+	inputs_remember(work, arguments, dependencies);
+	if (work->settings->grain == GRAIN_FUNCTION && !path_exists(text))
+		cache_put(work->settings->state, work->key, "preprocessed", work->preprocessed,
+			  g_variant_new("()"));
+}
+
+GBytes *step_recall(struct compilation *work)
+{
+	const struct build_settings *settings = work->settings;
+	bool needs_text =
+		settings->split || (settings->grain == GRAIN_FUNCTION && settings->tree == TREE_TRACED);
+	g_autoptr(GPtrArray) arguments = options_with_dependencies(work);
+	g_autoptr(GBytes) dependencies = inputs_recall(work, arguments);
+	g_autoptr(GVariant) notes = NULL;
+
+	work->is_cacheable = step_is_cacheable(work->toolchain->command);
+	if (dependencies && needs_text)
+		work->preprocessed = cache_get(settings->state, work->key, "preprocessed", &notes);
+	return needs_text && !work->preprocessed ? NULL : g_steal_pointer(&dependencies);
+}
+
+bool step_preprocess(struct compilation *work)
+{
+	g_autofree char *path = dependency_file(work);
+	g_autoptr(GBytes) dependencies = build_settings_follow(work->settings) ? step_recall(work) : NULL;
+
+	if (dependencies && path) {
+		/* To replace a file is to wait for the disk. */
+		path_remove(path);
+		file_write_bytes(path, dependencies);
+	}
+	if (dependencies)
+		return true;
+	if (!run_preprocessor(work))
+		return false;
+	if (work->is_cacheable && build_settings_lead(work->settings))
+		remember(work, path);
+	return true;
 }
 
 bool step_compile(struct compilation *work)

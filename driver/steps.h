@@ -15,8 +15,8 @@ struct compilation {
 	struct object_record *record;
 
 	/* From step_preprocess(). */
-	GBytes *preprocessed;
-	uint64_t key; /* a hash of everything that the compiler's output depends on */
+	GBytes *preprocessed; /* may be NULL, unless C is to be rewritten or split */
+	uint64_t key;         /* a hash of everything that the compiler's output depends on */
 	bool is_cacheable;
 
 	GBytes *assembly;  /* from step_compile() */
@@ -41,8 +41,13 @@ bool step_run(struct compilation *work, GPtrArray *arguments, const char *stage,
 GBytes *step_capture(struct compilation *work, GPtrArray *arguments, const char *stage, const char *language,
 		     const char *input);
 
-/* Also writes the dependency file, if the command asks for one. */
+/* Also writes the dependency file, if the command asks for one. The preprocessor runs only if the base tree's
+ * result will not do. */
 bool step_preprocess(struct compilation *work);
+
+/* The same from the base tree's result alone. It writes nothing, and returns the dependency file's contents;
+ * NULL on failure. */
+GBytes *step_recall(struct compilation *work);
 
 /* Options for compiling with each function in a section of its own. */
 GPtrArray *step_code_options(const struct compilation *work, enum role roles);

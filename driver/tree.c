@@ -120,6 +120,17 @@ static struct timespec copy_time(const struct entry *entry)
 						     : (struct timespec){STALE_TIME_S + 1, 0};
 }
 
+/* Nobody reads a copy until it is whole, so this spares file_write()'s temporary file, which costs as much
+ * again. */
+static void copy_file(const struct entry *entry, const char *copy)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (!g_file_set_contents_full(copy, entry->data, (gssize)entry->size_bytes, G_FILE_SET_CONTENTS_NONE,
+				      0600, &error))
+		die("cannot write '%s': %s", copy, error->message);
+}
+
 static void copy_entry(struct walk *walk, const struct entry *entry)
 {
 	mode_t mode = entry->status.st_mode;
@@ -136,7 +147,7 @@ static void copy_entry(struct walk *walk, const struct entry *entry)
 
 	folder_make(folder);
 	if (S_ISREG(mode))
-		file_write(copy, entry->data, entry->size_bytes);
+		copy_file(entry, copy);
 	/* The source may be read-only; its copy is for building in. */
 	if ((S_ISLNK(mode) ? copy_link(walk, entry, copy) : chmod(copy, (mode & ACCESSPERMS) | S_IWUSR)) !=
 		    0 ||

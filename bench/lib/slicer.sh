@@ -43,27 +43,41 @@ slicer_instrument() {
 	slicer_redone[$PWD]=yes
 }
 
-slicer_train() {
+# Adds to the training that the database has.
+slicer_train_more() {
 	local start
+	printf -v start '%q ' "${server_launcher[@]}" "./$server_program" "${server_arguments[@]}"
+	server_train_slicer "$start"
+}
+
+slicer_train() {
 	[[ ! -e trained ]] || return 0
 	# Training adds to a database, and an earlier workload must not count.
 	cp untrained.db layout.db
-	printf -v start '%q ' "${server_launcher[@]}" "./$server_program" "${server_arguments[@]}"
-	server_train_slicer "$start"
+	slicer_train_more
 	touch trained
 }
 
-# slicer_optimize GRAIN [OPTION]...: leaves the build in `tree`, where the grain's next one cannot
-# replace it, and Slicer's result in build.json.
+# slicer_build FOLDER [OPTION]...: leaves Slicer's result in FOLDER/build.json.
+slicer_build() {
+	slicer_run build --layout layout.db "${@:2}" --json >"$1/build.json"
+}
+
+# slicer_keep_build FOLDER: copies it to FOLDER/tree, where the grain's next build cannot replace it.
+slicer_keep_build() {
+	rm -rf "$1/tree"
+	cp -a .slicer/optimized "$1/tree"
+	ln -sf "tree/$server_program" "$1/program"
+}
+
+# slicer_optimize GRAIN [OPTION]...
 slicer_optimize() {
 	local folder=$PWD
 	slicer_instrument "$1"
 	slicer_train
 	if [[ $redo != none || trained -nt $folder/program ]]; then
-		slicer_run build --layout layout.db "${@:2}" --json >"$folder/build.json"
-		rm -rf "$folder/tree"
-		cp -a .slicer/optimized "$folder/tree"
-		ln -sf "tree/$server_program" "$folder/program"
+		slicer_build "$folder" "${@:2}"
+		slicer_keep_build "$folder"
 	fi
 	cd "$folder" || exit
 }
