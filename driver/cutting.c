@@ -3,6 +3,7 @@
 #include "common/diag.h"
 #include "common/each.h"
 #include "common/files.h"
+#include "common/parallel.h"
 #include "driver/binding.h"
 #include "driver/blocks.h"
 #include "driver/cache.h"
@@ -13,16 +14,21 @@ struct task {
 	char *failure;
 };
 
+static GHashTable *index_units(const GPtrArray *units)
+{
+	GHashTable *by_symbol = g_hash_table_new(NULL, NULL);
+
+	FOR_EACH_POINTER (struct unit, unit, units)
+		g_hash_table_insert(by_symbol, (void *)unit->symbol, unit);
+	return by_symbol;
+}
+
 static void locate_slices(const struct cut_plan *plan, const GPtrArray *whole_units,
 			  const GPtrArray *cut_units)
 {
-	g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) cut = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) whole = index_units(whole_units);
+	g_autoptr(GHashTable) cut = index_units(cut_units);
 
-	FOR_EACH_POINTER (struct unit, unit, whole_units)
-		g_hash_table_insert(whole, (void *)unit->symbol, unit);
-	FOR_EACH_POINTER (struct unit, unit, cut_units)
-		g_hash_table_insert(cut, (void *)unit->symbol, unit);
 	FOR_EACH_POINTER (struct profile, profile, plan->profiles) {
 		const struct unit *function = g_hash_table_lookup(whole, profile->symbol);
 
@@ -34,7 +40,21 @@ static void locate_slices(const struct cut_plan *plan, const GPtrArray *whole_un
 	}
 }
 
-/* Runs on a thread of a pool. */
+/* A function that cutting leaves alone is empty among `cut_units`, and keeps the unit that it has. */
+static void replace_units(GPtrArray *units, GPtrArray *cut_units)
+{
+	g_autoptr(GHashTable) by_symbol = index_units(units);
+
+	FOR_EACH_POINTER (struct unit, unit, cut_units) {
+		struct unit *whole = g_hash_table_lookup(by_symbol, unit->symbol);
+
+		if (!whole)
+			g_ptr_array_add(units, g_memdup2(unit, sizeof *unit));
+		else if (unit->size_bytes)
+			*whole = *unit;
+	}
+}
+
 static void cut_object(void *data, void *shared)
 {
 	struct task *task = data;
@@ -52,9 +72,7 @@ static void cut_object(void *data, void *shared)
 
 	if (assembly && blocks_make_cut(&work, assembly, task->plan, false)) {
 		locate_slices(task->plan, task->record->units, work.record->units);
-		g_ptr_array_set_size(task->record->units, 0);
-		g_ptr_array_extend_and_steal(task->record->units, g_steal_pointer(&work.record->units));
-		work.record->units = units_new();
+		replace_units(task->record->units, work.record->units);
 		cut_plan_save(task->plan, settings->state, task->record->name);
 		path_remove(object);
 		return;
@@ -93,13 +111,9 @@ void cutting_run(const struct project *project, const GPtrArray *objects, const 
 {
 	g_autoptr(GArray) tasks = list_tasks(project, objects, profiles);
 	struct build_settings settings = {.state = project->state, .grain = GRAIN_BLOCK};
-	GThreadPool *pool =
-		g_thread_pool_new(cut_object, &settings, (int)g_get_num_processors(), FALSE, NULL);
 
 	progress("Cutting %u objects", tasks->len);
-	FOR_EACH (struct task, task, tasks)
-		g_thread_pool_push(pool, task, NULL);
-	g_thread_pool_free(pool, FALSE, TRUE);
+	parallel_run(cut_object, tasks->data, tasks->len, sizeof(struct task), &settings);
 	FOR_EACH (struct task, task, tasks) {
 		if (task->failure)
 			warn("the functions of '%s' move whole: %s", task->record->name, task->failure);

@@ -8,6 +8,7 @@
 #include "driver/records.h"
 
 #include "miner/miner.h"
+#include "miner/stretches.h"
 #include "store/store.h"
 
 #include <inttypes.h>
@@ -133,7 +134,7 @@ static GPtrArray *read_built_programs(const struct project *project, const GPtrA
 	g_autoptr(GPtrArray) newest = g_ptr_array_new();
 
 	g_ptr_array_add(newest, runs->pdata[runs->len - 1]);
-	return programs_read(project, TREE_OPTIMIZED, newest, &(double){0});
+	return programs_read(project, TREE_OPTIMIZED, newest, stretches_choose_share(runs), &(double){0});
 }
 
 static void compare_with_built(struct file_summary *summary, const struct program *program,
@@ -156,8 +157,9 @@ GArray *mining_run(struct project *project, const struct mining *mining)
 	uint32_t page_bytes = mining->page_bytes;
 	double stale = 0;
 	g_autoptr(GPtrArray) runs = store_load_runs(project->store, project->grain);
-	g_autoptr(GPtrArray) programs = programs_read(
-		project, mining->is_split ? TREE_OPTIMIZED : base_tree(project->pgo), runs, &stale);
+	g_autoptr(GPtrArray) programs =
+		programs_read(project, mining->is_split ? TREE_OPTIMIZED : base_tree(project->pgo), runs,
+			      stretches_choose_share(runs), &stale);
 	g_autoptr(GPtrArray) built =
 		mining->compares ? read_built_programs(project, runs) : g_ptr_array_new();
 	g_autoptr(GPtrArray) earlier =

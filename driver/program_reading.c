@@ -107,7 +107,8 @@ static double measure_staleness(const GPtrArray *runs, const GPtrArray *objects,
 	return stale_share(runs, units, profiles);
 }
 
-GPtrArray *programs_read(const struct project *project, enum tree tree, const GPtrArray *runs, double *stale)
+GPtrArray *programs_read(const struct project *project, enum tree tree, const GPtrArray *runs, double share,
+			 double *stale)
 {
 	g_autoptr(GPtrArray) objects = object_records_load(project->state, tree);
 	g_autoptr(GPtrArray) profiles = NULL;
@@ -126,8 +127,8 @@ GPtrArray *programs_read(const struct project *project, enum tree tree, const GP
 	GPtrArray *programs = programs_load(project, tree, runs, objects);
 
 	if (profiles)
-		blocks_read(runs, profiles, programs);
+		blocks_read(runs, share, profiles, programs);
 	else
-		calls_read(runs, programs);
+		calls_read(runs, share, programs);
 	return programs;
 }

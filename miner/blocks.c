@@ -1,6 +1,7 @@
 #include "miner/blocks.h"
 
 #include "common/each.h"
+#include "miner/stretches.h"
 
 static guint profile_hash(const void *key)
 {
@@ -112,15 +113,14 @@ static struct site find_site(struct program *program, const struct profile *prof
 	return (struct site){program, index};
 }
 
-static void read_burst(const struct burst *burst, const struct site *sites, uint32_t limit)
+static void read_events(void *reader, const uint32_t *events, size_t count, enum phase phase)
 {
-	g_autoptr(GBytes) bytes = burst_unpack(burst);
-	size_t count = g_bytes_get_size(bytes) / sizeof(uint32_t);
-	const uint32_t *events = g_bytes_get_data(bytes, NULL);
+	const struct site *sites = (void *)((GArray *)reader)->data;
+	uint32_t limit = ((GArray *)reader)->len;
 
 	for (size_t i = 0; i < count; i++)
 		if (events[i] < limit && sites[events[i]].program)
-			program_touch(sites[events[i]].program, sites[events[i]].unit, burst->phase);
+			program_touch(sites[events[i]].program, sites[events[i]].unit, phase);
 }
 
 /* No trace shows the slices of code that is new, but the splitter has judged how often they run. */
@@ -138,26 +138,24 @@ static void warm_new_slices(const struct profile *profile, const struct program 
 	}
 }
 
-void blocks_read(const GPtrArray *runs, const GPtrArray *profiles, const GPtrArray *programs)
+void blocks_read(const GPtrArray *runs, double share, const GPtrArray *profiles, const GPtrArray *programs)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(profile_hash, profile_equal);
 
 	FOR_EACH_POINTER (struct profile, profile, profiles)
 		g_hash_table_add(known, profile);
 	FOR_EACH_POINTER (struct run, run, runs) {
-		g_autofree struct site *sites = g_new0(struct site, count_numbers(run));
+		g_autoptr(GArray) sites =
+			g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct site)), count_numbers(run));
 
 		FOR_EACH (struct hit, hit, run->hits) {
 			struct program *program = programs_find(programs, hit->file);
 
 			if (program)
-				sites[hit->event] = find_site(program, find_profile(known, hit), hit);
+				g_array_index(sites, struct site, hit->event) =
+					find_site(program, find_profile(known, hit), hit);
 		}
-		programs_begin_run(programs);
-		FOR_EACH_POINTER (struct burst, burst, run->bursts) {
-			read_burst(burst, sites, count_numbers(run));
-			programs_end_burst(programs, burst->phase);
-		}
+		stretches_read(run, share, programs, read_events, sites);
 	}
 	FOR_EACH_POINTER (struct profile, profile, profiles)
 		for (guint i = 0; !profile->is_current && i < programs->len; i++)

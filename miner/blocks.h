@@ -9,5 +9,5 @@
  * into several files is cut one way, so their counts add up. */
 GPtrArray *blocks_profile(const GPtrArray *runs);
 
-/* Hits in files other than `programs` are passed over. */
-void blocks_read(const GPtrArray *runs, const GPtrArray *profiles, const GPtrArray *programs);
+/* Hits in files other than `programs` are passed over. For `share`, see stretches.h. */
+void blocks_read(const GPtrArray *runs, double share, const GPtrArray *profiles, const GPtrArray *programs);

@@ -2,6 +2,7 @@
 
 #include "common/each.h"
 #include "miner/hosts.h"
+#include "miner/stretches.h"
 
 struct site {
 	struct source_function *function; /* NULL for an event that means nothing now */
@@ -18,7 +19,8 @@ struct frame {
 
 struct reader {
 	struct hosts *hosts;
-	GArray *stack; /* struct frame; only the part entered or resumed within this burst */
+	GArray *stack;       /* struct frame; only the part entered or resumed within this burst */
+	const GArray *sites; /* struct site, by event */
 	enum phase phase;
 };
 
@@ -126,14 +128,12 @@ static GArray *list_sites(struct reader *reader, const struct run *run, const GP
 	return sites;
 }
 
-static void read_burst(struct reader *reader, const struct burst *burst, const GArray *sites)
+static void read_events(void *data, const uint32_t *events, size_t count, enum phase phase)
 {
-	g_autoptr(GBytes) bytes = burst_unpack(burst);
-	size_t count = g_bytes_get_size(bytes) / sizeof(uint32_t);
-	const uint32_t *events = g_bytes_get_data(bytes, NULL);
+	struct reader *reader = data;
+	const GArray *sites = reader->sites;
 
-	reader->phase = burst->phase;
-	reader->stack->len = 0;
+	reader->phase = phase;
 	for (size_t i = 0; i < count; i++) {
 		if (events[i] == THREAD_BREAK)
 			reader->stack->len = 0;
@@ -142,7 +142,7 @@ static void read_burst(struct reader *reader, const struct burst *burst, const G
 	}
 }
 
-void calls_read(const GPtrArray *runs, const GPtrArray *programs)
+void calls_read(const GPtrArray *runs, double share, const GPtrArray *programs)
 {
 	OWNED(hosts) hosts = hosts_new();
 	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct frame));
@@ -151,10 +151,7 @@ void calls_read(const GPtrArray *runs, const GPtrArray *programs)
 	FOR_EACH_POINTER (struct run, run, runs) {
 		g_autoptr(GArray) sites = list_sites(&reader, run, programs);
 
-		programs_begin_run(programs);
-		FOR_EACH_POINTER (struct burst, burst, run->bursts) {
-			read_burst(&reader, burst, sites);
-			programs_end_burst(programs, burst->phase);
-		}
+		reader.sites = sites;
+		stretches_read(run, share, programs, read_events, &reader);
 	}
 }

@@ -3,5 +3,5 @@
 
 #include "miner/program.h"
 
-/* Hits in files other than `programs` are passed over. */
-void calls_read(const GPtrArray *runs, const GPtrArray *programs);
+/* Hits in files other than `programs` are passed over. For `share`, see stretches.h. */
+void calls_read(const GPtrArray *runs, double share, const GPtrArray *programs);

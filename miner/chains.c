@@ -3,8 +3,8 @@
 #include "common/each.h"
 
 enum {
-	/* Frequent transitions show in a part of each burst as well as in the whole. */
-	SAMPLED_EVENTS = 1 << 15,
+	/* Frequent transitions show in a part of each stretch as well as in the whole. */
+	SAMPLED_TOUCHES = 1 << 20, /* in all */
 	/* How many of the next units, by heat, a unit may be chained to. */
 	REACH = 64,
 };
@@ -30,21 +30,21 @@ struct transitions {
 	uint32_t *totals;   /* by unit */
 };
 
+/* GLib hashes the low half alone. */
 static void *transition_key(uint32_t from, uint32_t to)
 {
-	return (void *)((uint64_t)from << 32 | to);
+	return (void *)((uint64_t)from << 32 | (uint32_t)(from * G_MAXUINT16 + to));
 }
 
 static void count_transitions(const struct program *program, struct transitions *transitions)
 {
 	struct unit *const *units = (void *)program->units->pdata;
 
-	FOR_EACH_POINTER (struct burst, burst, program->bursts) {
-		g_autoptr(GBytes) bytes = burst_unpack(burst);
-		const uint32_t *events = g_bytes_get_data(bytes, NULL);
+	FOR_EACH_POINTER (GArray, stretch, program->stretches) {
+		const uint32_t *touches = (void *)stretch->data;
 
-		for (uint64_t i = 1; i < MIN(burst->event_count, SAMPLED_EVENTS); i++) {
-			uint32_t from = events[i - 1] - 1, to = events[i] - 1;
+		for (guint i = 1; i < MIN(stretch->len, SAMPLED_TOUCHES / program->stretches->len); i++) {
+			uint32_t from = touches[i - 1], to = touches[i];
 			void *key = transition_key(from, to);
 
 			transitions->totals[from]++;
@@ -63,7 +63,7 @@ static void add_pair(GArray *pairs, const struct transitions *transitions, struc
 		g_hash_table_lookup(transitions->counts, transition_key(index, to->item->unit_index)));
 	double share = count / MAX(transitions->totals[index], 1);
 	struct pair pair = {from, to,
-			    (windows_count_short(&from->item->signature, &to->item->signature) + share) *
+			    (windows_count_short(from->item->signature, to->item->signature) + share) *
 				    (1 + direction_bonus * share)};
 
 	if (pair.gain > 0 && !from->item->is_large && !to->item->is_large)
@@ -127,8 +127,8 @@ void chains_append_groups(const struct program *program, const GArray *items, GP
 	FOR_EACH (struct item, item, items)
 		g_array_append_vals(links,
 				    &(struct link){.item = item,
-						   .window_count = windows_count_shared(&item->signature,
-											&item->signature)},
+						   .window_count = windows_count_shared(item->signature,
+											item->signature)},
 				    1);
 	g_array_sort(links, compare_links);
 	count_transitions(program, &transitions);
@@ -138,8 +138,7 @@ void chains_append_groups(const struct program *program, const GArray *items, GP
 		link->other_end = link;
 		for (struct link *other = link + 1;
 		     other < end && other->item->unit->group == link->item->unit->group; other++) {
-			uint32_t shared =
-				windows_count_shared(&link->item->signature, &other->item->signature);
+			uint32_t shared = windows_count_shared(link->item->signature, other->item->signature);
 
 			offer_companion(link, other, shared);
 			offer_companion(other, link, shared);

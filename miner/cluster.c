@@ -170,7 +170,7 @@ static bool merge_queue(struct clustering *work)
 
 uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *neighbours)
 {
-	g_autofree struct cluster *clusters = g_new(struct cluster, items->len);
+	struct cluster *clusters = g_aligned_alloc(items->len, sizeof *clusters, _Alignof(struct cluster));
 	g_autoptr(GSequence) queue = g_sequence_new(g_free);
 	struct clustering work = {clusters, items->len, page_bytes, queue};
 	struct item *list = (void *)items->data;
@@ -180,10 +180,10 @@ uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *ne
 		clusters[i] = (struct cluster){i,
 					       0,
 					       list[i].size_bytes,
-					       windows_count_shared(&list[i].signature, &list[i].signature),
+					       windows_count_shared(list[i].signature, list[i].signature),
 					       list[i].unit->first_touch,
 					       list[i].is_large,
-					       list[i].signature};
+					       *list[i].signature};
 	queue_candidates(&work, neighbours);
 	while (merge_queue(&work))
 		queue_candidates(&work, NULL);
@@ -193,6 +193,7 @@ uint32_t cluster_items(GArray *items, uint32_t page_bytes, struct neighbours *ne
 			list[i].page = page_count++;
 	for (uint32_t i = 0; i < items->len; i++)
 		list[i].page = list[find_root(&work, i)].page;
+	g_aligned_free(clusters);
 	return page_count;
 }
 

@@ -8,6 +8,8 @@
 /* A unit that grew by more than this part of a page leaves its group, rather than push many others out. */
 enum { GROWTH_DIVISOR = 4 };
 
+static const double renaming_cost = 1.22;
+
 static GPtrArray *pages_add(GPtrArray *pages)
 {
 	g_ptr_array_add(pages, g_ptr_array_new());
@@ -56,12 +58,33 @@ static GPtrArray *spill_unit(GPtrArray *pages, GPtrArray *spill, struct unit *un
 	return spill;
 }
 
-/* 0 if they are the same. */
+static double ratio(uint64_t a, uint64_t b)
+{
+	return (double)(MAX(a, b) + 1) / (double)(MIN(a, b) + 1);
+}
+
+/* 1 if they are the same. Heat weighs four times as much as size. It is cheap, since a function may have
+ * thousands of slices. */
 static double distance(const struct unit *unit, const struct unit *old)
 {
-	return 2 * fabs(log((double)(unit->touches + 1) / (double)(old->touches + 1))) +
-	       fabs(log((double)(unit->size_bytes + 1) / (double)(old->size_bytes + 1))) / 2 +
-	       (unit->symbol == old->symbol ? 0 : 0.1);
+	double heat = ratio(unit->touches, old->touches);
+
+	return heat * heat * heat * heat * ratio(unit->size_bytes, old->size_bytes) *
+	       (unit->symbol == old->symbol ? 1 : renaming_cost);
+}
+
+static struct unit *find_likest(const struct unit *unit, const GPtrArray *olds)
+{
+	struct unit *best = NULL;
+	double least = INFINITY;
+
+	FOR_EACH_POINTER (struct unit, old, olds) {
+		double now = distance(unit, old);
+
+		best = now < least ? old : best;
+		least = MIN(least, now);
+	}
+	return best;
 }
 
 static void *function_key(const struct unit *unit)
@@ -93,13 +116,9 @@ static GHashTable *find_heirs(const struct program *program, const struct layout
 		const GPtrArray *candidates = unit->tier == TIER_SERVING
 						      ? g_hash_table_lookup(by_function, function_key(unit))
 						      : NULL;
-		struct unit *best = NULL;
 
-		for (guint i = 0; candidates && i < candidates->len; i++)
-			if (!best || distance(unit, candidates->pdata[i]) < distance(unit, best))
-				best = candidates->pdata[i];
-		if (best)
-			table_append(heirs, best, unit);
+		if (candidates)
+			table_append(heirs, find_likest(unit, candidates), unit);
 	}
 	return heirs;
 }

@@ -1,5 +1,6 @@
 #include "miner/miner.h"
 
+#include "common/bytes.h"
 #include "common/each.h"
 
 #include "miner/chains.h"
@@ -81,10 +82,17 @@ static void add_likely(struct unit *unit, GQueue *cooler)
 	}
 }
 
-/* The rest of a function: its slices, its cold part and its clones. */
-static void add_siblings(const struct program *program, const struct unit *unit, GQueue *cooler)
+/* The rest of a function: its slices, its cold part and its clones. `done` holds the functions seen so far.
+ */
+static void add_siblings(const struct program *program, const struct unit *unit, GHashTable *done,
+			 GQueue *cooler)
 {
-	FOR_EACH (uint32_t, index, program_find(program, unit->symbol)) {
+	const GArray *namesakes = program_find(program, unit->symbol);
+
+	if (!g_hash_table_add(done,
+			      (void *)hash_bytes((uintptr_t)namesakes, &unit->object, sizeof unit->object)))
+		return;
+	FOR_EACH (uint32_t, index, namesakes) {
 		struct unit *sibling = program->units->pdata[*index];
 
 		if (sibling->object == unit->object)
@@ -105,6 +113,7 @@ static void add_callees(const struct program *program, const struct unit *unit, 
 static GQueue list_cooler_units(const struct program *program)
 {
 	g_autoptr(GPtrArray) executed = g_ptr_array_new();
+	g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
 	GQueue cooler = G_QUEUE_INIT;
 
 	FOR_EACH_POINTER (struct unit, unit, program->units)
@@ -117,7 +126,7 @@ static GQueue list_cooler_units(const struct program *program)
 	/* Where training was still finding new code at its end, the next traffic will find more. */
 	g_ptr_array_sort(executed, compare_discoveries);
 	FOR_EACH_POINTER (struct unit, unit, executed)
-		add_siblings(program, unit, &cooler);
+		add_siblings(program, unit, done, &cooler);
 	FOR_EACH_POINTER (struct unit, unit, executed)
 		add_callees(program, unit, &cooler);
 	return cooler;

@@ -1,6 +1,8 @@
 #include "miner/predict.h"
 
 #include "common/each.h"
+#include "common/parallel.h"
+#include "miner/recency.h"
 
 #include <math.h>
 
@@ -8,66 +10,15 @@
 static const uint32_t curve_eighths[CURVE_POINTS] = {1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32, 64};
 static const uint32_t headline_points[MEMORY_SIZES] = {1, 3, 5};
 
+/* The pages of a unit, numbered among those that hold serving code. */
 struct span {
-	uint32_t first, last; /* nodes */
+	uint32_t first, last;
 };
-
-/* Memories of all sizes at once, as one list of pages, newest first. A marker stands where each size ends, so
- * a page's level, the number of markers before it, is the number of memories that lack it. Node 0 is the
- * head, the markers come next, and blanks fill the memories at first. A touch costs a step for each marker
- * passed. */
-struct node {
-	uint32_t newer, older, level;
-};
-
-enum { FIRST_PAGE_NODE = 1 + CURVE_POINTS };
-
-static inline void node_move_behind(struct node *nodes, uint32_t node, uint32_t newer)
-{
-	nodes[nodes[node].newer].older = nodes[node].older;
-	nodes[nodes[node].older].newer = nodes[node].newer;
-	nodes[node].newer = newer;
-	nodes[node].older = nodes[newer].older;
-	nodes[nodes[newer].older].newer = node;
-	nodes[newer].older = node;
-}
-
-static struct node *memories_new(uint32_t page_count, const uint64_t *memory_pages)
-{
-	uint32_t blank = FIRST_PAGE_NODE + page_count,
-		 count = blank + (uint32_t)memory_pages[CURVE_POINTS - 1];
-	struct node *nodes = g_new(struct node, count);
-
-	for (uint32_t i = 0; i < count; i++)
-		nodes[i] = (struct node){i, i, CURVE_POINTS};
-	for (uint32_t level = 0; level < CURVE_POINTS; level++) {
-		while (blank < FIRST_PAGE_NODE + page_count + memory_pages[level])
-			node_move_behind(nodes, blank++, nodes[0].newer);
-		node_move_behind(nodes, 1 + level, nodes[0].newer);
-	}
-	return nodes;
-}
-
-/* Returns the page's level. */
-static inline uint32_t memories_touch(struct node *nodes, uint32_t page)
-{
-	uint32_t level = nodes[page].level;
-
-	node_move_behind(nodes, page, 0);
-	nodes[page].level = 0;
-	for (uint32_t marker = 1; marker <= level; marker++) {
-		uint32_t oldest = nodes[marker].newer;
-
-		node_move_behind(nodes, oldest, marker);
-		nodes[oldest].level = marker;
-	}
-	return level;
-}
 
 struct simulation {
 	const struct program *program;
 	const uint64_t *memory_pages;
-	uint32_t page_bytes, first_burst;
+	uint32_t page_bytes, first_stretch;
 	bool is_as_linked; /* units are where their tree has them, not where the miner put them */
 	struct cost cost;
 };
@@ -109,39 +60,65 @@ static struct span *number_pages(struct simulation *simulation)
 
 		simulation->cost.pages += MAX(end, next_page) - MAX(first, next_page);
 		next_page = MAX(end, next_page);
-		spans[*index].last =
-			(uint32_t)(FIRST_PAGE_NODE - 1 + simulation->cost.pages - (next_page - end));
+		spans[*index].last = (uint32_t)(simulation->cost.pages - 1 - (next_page - end));
 		spans[*index].first = spans[*index].last - (uint32_t)(end - 1 - first);
 	}
 	return spans;
 }
 
-static void *simulate(void *data)
+static uint64_t count_page_touches(const GPtrArray *units, const struct span *spans)
+{
+	uint64_t count = 0;
+
+	for (guint i = 0; i < units->len; i++)
+		count += ((const struct unit *)units->pdata[i])->touches *
+			 (spans[i].last - spans[i].first + 1);
+	return count;
+}
+
+/* By distance. Those from `limit` on count as that. */
+COUNTS_BITS static uint64_t *count_returns(const struct simulation *simulation, const struct span *spans,
+					   uint32_t limit)
+{
+	const struct program *program = simulation->program;
+	struct recency recency =
+		recency_begin(simulation->cost.pages, count_page_touches(program->units, spans));
+	uint64_t *returns = g_new0(uint64_t, limit + 1);
+	uint32_t previous = UINT32_MAX;
+
+	for (guint i = simulation->first_stretch; i < program->stretches->len; i++)
+		FOR_EACH (uint32_t, unit, (const GArray *)program->stretches->pdata[i])
+			for (uint32_t page = spans[*unit].first; page <= spans[*unit].last; previous = page++)
+				if (page != previous)
+					returns[recency_touch(&recency, page, limit)]++;
+	recency_end(&recency);
+	return returns;
+}
+
+static void simulate(void *data, void *unused)
 {
 	struct simulation *simulation = data;
-	const GPtrArray *bursts = simulation->program->bursts;
+	uint32_t distance = (uint32_t)simulation->memory_pages[CURVE_POINTS - 1] + 1;
 	g_autofree struct span *spans = number_pages(simulation);
-	g_autofree struct node *nodes =
-		memories_new((uint32_t)simulation->cost.pages, simulation->memory_pages);
-	uint64_t by_level[CURVE_POINTS + 1] = {0}, faults = 0;
-	uint32_t previous = 0;
+	g_autofree uint64_t *returns = count_returns(simulation, spans, distance);
+	uint64_t faults = 0;
 
-	for (guint b = simulation->first_burst; b < bursts->len; b++) {
-		const struct burst *burst = bursts->pdata[b];
-		g_autoptr(GBytes) bytes = burst_unpack(burst);
-		const uint32_t *events = g_bytes_get_data(bytes, NULL);
-
-		for (uint64_t i = 0; i < burst->event_count; i++) {
-			struct span span = spans[events[i] - 1];
-
-			for (uint32_t page = span.first; page <= span.last; previous = page++)
-				if (page != previous)
-					by_level[memories_touch(nodes, page)]++;
-		}
+	for (int point = CURVE_POINTS - 1; point >= 0; point--) {
+		while (distance > simulation->memory_pages[point])
+			faults += returns[distance--];
+		simulation->cost.faults[point] = faults;
 	}
-	for (int point = CURVE_POINTS - 1; point >= 0; point--)
-		simulation->cost.faults[point] = faults += by_level[point + 1];
-	return NULL;
+}
+
+/* Each page faults once when it is first touched, however long the traces. */
+static struct cost scale_up(struct cost cost, const struct program *program)
+{
+	double left_out = (double)program->dropped_touches / (double)MAX(program->kept_touches, 1);
+
+	for (int point = 0; point < CURVE_POINTS; point++)
+		cost.faults[point] += (uint64_t)(left_out * (double)(cost.faults[point] -
+								     MIN(cost.faults[point], cost.pages)));
+	return cost;
 }
 
 struct prediction predict_cost(const struct program *program, uint32_t page_bytes)
@@ -155,14 +132,12 @@ struct prediction predict_cost(const struct program *program, uint32_t page_byte
 		prediction.memory_pages[point] =
 			MAX((prediction.floor_pages * curve_eighths[point] + 4) / 8, 1);
 
-	struct simulation before = {program, prediction.memory_pages, page_bytes, 0, true, {0}};
-	struct simulation after = {program, prediction.memory_pages, page_bytes, 0, false, {0}};
-	GThread *thread = g_thread_new("predict", simulate, &before);
+	struct simulation both[] = {{program, prediction.memory_pages, page_bytes, 0, true, {0}},
+				    {program, prediction.memory_pages, page_bytes, 0, false, {0}}};
 
-	simulate(&after);
-	g_thread_join(thread);
-	prediction.before = before.cost;
-	prediction.after = after.cost;
+	parallel_run(simulate, both, G_N_ELEMENTS(both), sizeof *both, NULL);
+	prediction.before = scale_up(both[0].cost, program);
+	prediction.after = scale_up(both[1].cost, program);
 	return prediction;
 }
 
@@ -175,10 +150,10 @@ double predict_fresh_faults(const struct program *program, const struct predicti
 			    uint32_t page_bytes, bool is_as_linked)
 {
 	struct simulation simulation = {
-		program, sizes->memory_pages, page_bytes, program->first_fresh_burst, is_as_linked, {0}};
+		program, sizes->memory_pages, page_bytes, program->first_fresh_stretch, is_as_linked, {0}};
 	double product = 1;
 
-	simulate(&simulation);
+	simulate(&simulation, NULL);
 	for (int size = 0; size < MEMORY_SIZES; size++)
 		product *= (double)simulation.cost.faults[headline_points[size]];
 	return pow(product, 1.0 / MEMORY_SIZES);

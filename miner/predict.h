@@ -19,7 +19,7 @@ struct prediction {
 	struct cost before, after;
 };
 
-/* Replays the bursts through memories that evict the least recently used page. A touch counts for every
+/* Replays the stretches through memories that evict the least recently used page. A touch counts for every
  * page of its unit. The serving units must have been placed. */
 struct prediction predict_cost(const struct program *program, uint32_t page_bytes);
 

@@ -5,11 +5,27 @@
 
 #include <string.h>
 
+static guint unit_hash(const void *key)
+{
+	const struct unit *unit = key;
+
+	return g_direct_hash(unit->object) * 31 + g_direct_hash(unit->symbol);
+}
+
+static gboolean unit_equal(const void *left, const void *right)
+{
+	const struct unit *a = left, *b = right;
+
+	return a->object == b->object && a->symbol == b->symbol;
+}
+
 static void index_unit(struct program *program, uint32_t index)
 {
 	const struct unit *unit = program->units->pdata[index];
 	g_auto(GStrv) names = g_strsplit(unit->names, " ", 0);
 
+	if (!g_hash_table_contains(program->indexes, unit))
+		g_hash_table_insert(program->indexes, (void *)unit, GUINT_TO_POINTER(index + 1));
 	for (char **name = names; *name; name++) {
 		GArray *indexes = (GArray *)program_find(program, *name);
 
@@ -43,7 +59,9 @@ struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_
 	*program = (struct program){
 		.file = text_intern(file),
 		.units = units,
-		.bursts = bursts_new(),
+		.stretches = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+		.last_touched = NO_UNIT,
+		.indexes = g_hash_table_new(unit_hash, unit_equal),
 		.guests = g_new0(uint32_t, units->len),
 		.lto_objects = g_hash_table_ref(lto_objects),
 		.units_by_stem =
@@ -60,7 +78,8 @@ struct program *program_new(const char *file, GPtrArray *units, GHashTable *lto_
 void program_free(struct program *program)
 {
 	g_ptr_array_unref(program->units);
-	g_ptr_array_unref(program->bursts);
+	g_ptr_array_unref(program->stretches);
+	g_hash_table_unref(program->indexes);
 	g_hash_table_unref(program->units_by_stem);
 	g_hash_table_unref(program->traced_objects);
 	g_hash_table_unref(program->lto_objects);
@@ -86,15 +105,9 @@ const GArray *program_find(const struct program *program, const char *name)
 
 uint32_t program_find_unit(const struct program *program, const char *object, const char *symbol)
 {
-	const GArray *indexes = program_find(program, symbol);
-
-	for (guint i = 0; indexes && i < indexes->len; i++) {
-		const struct unit *unit = program->units->pdata[g_array_index(indexes, uint32_t, i)];
-
-		if (unit->symbol == symbol && unit->object == object)
-			return g_array_index(indexes, uint32_t, i);
-	}
-	return NO_UNIT;
+	return GPOINTER_TO_UINT(g_hash_table_lookup(program->indexes,
+						    &(struct unit){.object = object, .symbol = symbol})) -
+	       1;
 }
 
 bool program_compiled_together(const struct program *program, const char *a, const char *b)
@@ -133,19 +146,4 @@ struct unit *program_resolve(const struct program *program, const struct unit *u
 			traced = unit, traced_count++;
 	}
 	return count == 1 ? any : traced_count == 1 ? traced : NULL;
-}
-
-void programs_begin_run(const GPtrArray *programs)
-{
-	FOR_EACH_POINTER (struct program, program, programs)
-		program->first_fresh_burst = program->bursts->len;
-}
-
-void programs_end_burst(const GPtrArray *programs, enum phase phase)
-{
-	FOR_EACH_POINTER (struct program, program, programs) {
-		if (phase == PHASE_SERVING && program->touches->len)
-			g_ptr_array_add(program->bursts, burst_new(phase, program->touches));
-		g_array_set_size(program->touches, 0);
-	}
 }

@@ -7,15 +7,19 @@
 struct program {
 	const char *file; /* interned */
 	GPtrArray *units; /* owned */
-	GPtrArray
-		*bursts; /* of serving; event N stands for unit N - 1, and no event repeats the one before */
 
-	uint32_t first_fresh_burst; /* the newest run's */
+	/* A bounded sample of the serving traces. Each is a GArray of unit indexes, none the same as the
+	 * last. */
+	GPtrArray *stretches;
+	uint32_t first_fresh_stretch; /* the newest run's */
+	uint64_t kept_touches, dropped_touches;
 
+	GHashTable *indexes;                      /* see program_find_unit() */
 	GHashTable *units_by_stem;                /* see program_find() */
 	GHashTable *traced_objects, *lto_objects; /* sets of interned names */
-	uint32_t *guests; /* for each unit, 1 + the index of a guest that it calls, or 0 */
-	GArray *touches;  /* of the burst being read */
+	uint32_t *guests;      /* for each unit, 1 + the index of a guest that it calls, or 0 */
+	GArray *touches;       /* of the stretch being read */
+	uint32_t last_touched; /* in it, or NO_UNIT */
 	uint32_t touched_count;
 
 	/* At block grain: all events, and those of functions that move whole. */
@@ -55,20 +59,24 @@ static inline double program_executed_share(const struct program *program)
 
 static inline void program_touch_one(struct program *program, uint32_t index, enum phase phase)
 {
+	enum { TOUCHES_STEP = 1024 };
 	GArray *touches = program->touches;
 	struct unit *unit = program->units->pdata[index];
-	uint32_t event = index + 1;
 
-	if (touches->len && g_array_index(touches, uint32_t, touches->len - 1) == event)
+	if (index == program->last_touched)
 		return;
 	if (!unit->first_touch)
 		unit->first_touch = ++program->touched_count;
 	unit->phases |= 1U << phase;
 	unit->touches += phase == PHASE_SERVING;
-	g_array_append_val(touches, event);
+	program->last_touched = index;
+	/* GLib's own append would take longer than all the rest. */
+	if (touches->len % TOUCHES_STEP == 0)
+		g_array_set_size(touches, touches->len + TOUCHES_STEP)->len -= TOUCHES_STEP;
+	g_array_index(touches, uint32_t, touches->len++) = index;
 }
 
-/* Records that control came to a unit, within the burst being read. A guest has no tracers, so it is taken
+/* Records that control came to a unit, within the stretch being read. A guest has no tracers, so it is taken
  * to run whenever its caller does. */
 static inline void program_touch(struct program *program, uint32_t index, enum phase phase)
 {
@@ -76,7 +84,3 @@ static inline void program_touch(struct program *program, uint32_t index, enum p
 	if (program->guests[index])
 		program_touch_one(program, program->guests[index] - 1, phase);
 }
-
-/* For each of `programs`. Runs are read oldest first. */
-void programs_begin_run(const GPtrArray *programs);
-void programs_end_burst(const GPtrArray *programs, enum phase phase);

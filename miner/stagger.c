@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-enum { LINE_BYTES = 64, SETS = 64, WAYS = 8 };
+enum { LINE_BYTES = 64, SETS = 64, WAYS = sizeof(uint64_t) };
 enum { SPREAD_ROTATIONS = 64, TRIED_ROTATIONS = 12, TRIED_GROUPS = 16, SWEEPS = 2 };
-enum { SAMPLED_BURSTS = 16, SAMPLED_TOUCHES = 12000 /* from each */ };
+enum { SAMPLED_STRETCHES = 16, SAMPLED_TOUCHES = 12000 /* from each */, RECENT_TOUCHES = 32 };
 
 struct group {
 	struct unit **units;
@@ -71,49 +71,48 @@ static double measure_overlap(const struct group *group, const void *hotter)
 	return overlap;
 }
 
-/* Tells whether the line missed. */
-static bool cache_touch(uint32_t set[WAYS], uint32_t line)
+/* A set holds a byte of each of its lines' addresses, the newest lowest. Tells whether the line missed. */
+static bool cache_touch(uint64_t *set, uint8_t tag)
 {
-	for (uint32_t way = 0, carried = line; way < WAYS; way++) {
-		uint32_t found = set[way];
+	const uint64_t ones = UINT64_MAX / UINT8_MAX;
+	uint64_t differences = *set ^ tag * ones;
+	uint64_t matches = (differences - ones) & ~differences & ones << (CHAR_BIT - 1);
+	uint64_t newer = matches ^ (matches - 1); /* up to the first match, or all */
 
-		set[way] = carried;
-		if (found == line)
-			return false;
-		carried = found;
-	}
-	return true;
+	*set = (*set & ~newer) | ((*set << CHAR_BIT | tag) & newer);
+	return !matches;
 }
 
 static double count_misses(const struct group *group, const void *touches)
 {
-	uint32_t cache[SETS][WAYS] = {{0}};
-	uint64_t misses = 0;
+	uint64_t cache[SETS] = {0}, misses = 0;
 
 	FOR_EACH_POINTER (struct unit, unit, (const GPtrArray *)touches)
-		for (uint64_t line = unit->offset / LINE_BYTES;
-		     line * LINE_BYTES < unit->offset + unit->size_bytes; line++)
-			misses += cache_touch(cache[line % SETS], (uint32_t)line);
+		for (uint64_t line = unit->offset / LINE_BYTES, end = unit->offset + unit->size_bytes;
+		     line * LINE_BYTES < end; line++)
+			misses += cache_touch(&cache[line % SETS], (uint8_t)(line / SETS));
 	return (double)misses;
 }
 
-/* From the middle of a few bursts. A loop's repeats cannot miss, so they are left out. */
+/* From the middle of a few stretches. A loop's repeats cannot miss, so they are left out. */
 static GPtrArray *sample_touches(const struct program *program, uint32_t page_bytes)
 {
+	const GPtrArray *stretches = program->stretches;
 	GPtrArray *touches = g_ptr_array_new();
+	g_autofree guint *due = g_new0(guint, program->units->len);
 
-	for (guint i = 0; i < program->bursts->len; i += program->bursts->len / SAMPLED_BURSTS + 1) {
-		const struct burst *burst = program->bursts->pdata[i];
-		g_autoptr(GBytes) bytes = burst_unpack(burst);
-		const uint32_t *events = g_bytes_get_data(bytes, NULL);
-		guint limit = touches->len + SAMPLED_TOUCHES;
+	for (guint i = 0; i < stretches->len; i += stretches->len / SAMPLED_STRETCHES + 1) {
+		const GArray *stretch = stretches->pdata[i];
 
-		for (uint64_t at = burst->event_count / 2 + 2;
-		     at < burst->event_count && touches->len < limit; at++) {
-			struct unit *unit = program->units->pdata[events[at] - 1];
+		for (guint at = stretch->len / 2; at < MIN(stretch->len, stretch->len / 2 + SAMPLED_TOUCHES);
+		     at++) {
+			uint32_t index = g_array_index(stretch, uint32_t, at);
+			struct unit *unit = program->units->pdata[index];
 
-			if (unit->group && unit->size_bytes <= page_bytes && events[at] != events[at - 2])
-				g_ptr_array_add(touches, unit);
+			if (!unit->group || unit->size_bytes > page_bytes || touches->len < due[index])
+				continue;
+			g_ptr_array_add(touches, unit);
+			due[index] = touches->len + RECENT_TOUCHES;
 		}
 	}
 	return touches;

@@ -1,9 +1,12 @@
 #include "miner/windows.h"
 
 #include "common/each.h"
+#include "common/parallel.h"
+#include "miner/bits.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WINDOWS = FOOTPRINT_WORDS * 64, SEED = 1, USUAL_ALIGN_BYTES = 16 };
 
@@ -16,11 +19,12 @@ static const double footprint_shares[FOOTPRINTS] = {0.12, 0.24, 0.36, 0.5, 0.64,
 /* Cuts the traces into back-to-back windows of one footprint and keeps an even sample (Vitter's
  * algorithm R). Each window costs about as many faults as any other, so this weighs them by their faults. */
 struct cutter {
+	const GPtrArray *stretches;
 	uint64_t limit_bytes, size_bytes;
 	bool is_long;
 	uint32_t number;  /* of the open window, from 1 */
 	uint32_t *stamps; /* for each unit, the last window that it was in */
-	GArray *open;     /* unit indexes */
+	GArray *open;     /* unit indexes, with room for all */
 	GArray *kept[WINDOWS];
 };
 
@@ -33,27 +37,52 @@ static void close_window(struct cutter *cutter, GRand *random)
 	if (slot < WINDOWS) {
 		if (cutter->kept[slot])
 			g_array_unref(cutter->kept[slot]);
-		cutter->kept[slot] = g_array_copy(cutter->open);
+		cutter->kept[slot] = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+							 cutter->open->data, cutter->open->len);
 	}
 	cutter->open->len = 0;
 	cutter->size_bytes = 0;
 	cutter->number++;
 }
 
-static void cut_burst(struct cutter *cutter, const uint32_t *events, uint64_t count, const uint32_t *sizes,
-		      GRand *random)
+static void cut_stretch(struct cutter *cutter, const GArray *stretch, const uint32_t *sizes, GRand *random)
 {
-	for (uint64_t i = 0; i < count; i++) {
-		uint32_t index = events[i] - 1;
-
-		if (cutter->stamps[index] == cutter->number)
+	FOR_EACH (uint32_t, index, stretch) {
+		if (cutter->stamps[*index] == cutter->number)
 			continue;
-		cutter->stamps[index] = cutter->number;
-		g_array_append_val(cutter->open, index);
-		cutter->size_bytes += sizes[index];
+		cutter->stamps[*index] = cutter->number;
+		g_array_index(cutter->open, uint32_t, cutter->open->len++) = *index;
+		cutter->size_bytes += sizes[*index];
 		if (cutter->size_bytes >= cutter->limit_bytes)
 			close_window(cutter, random);
 	}
+}
+
+static struct signature *signature_new(void)
+{
+	return g_aligned_alloc0(1, sizeof(struct signature), _Alignof(struct signature));
+}
+
+static void item_clear(void *item)
+{
+	g_aligned_free(((struct item *)item)->signature);
+}
+
+static GArray *items_new(void)
+{
+	GArray *items = g_array_new(FALSE, FALSE, sizeof(struct item));
+
+	g_array_set_clear_func(items, item_clear);
+	return items;
+}
+
+GArray *items_copy(const GArray *items)
+{
+	GArray *copy = g_array_append_vals(items_new(), items->data, items->len);
+
+	FOR_EACH (struct item, item, copy)
+		item->signature = memcpy(signature_new(), item->signature, sizeof *item->signature);
+	return copy;
 }
 
 /* Too few windows are repeated to fill the signature, so that every footprint weighs the same. */
@@ -64,7 +93,7 @@ static void write_signatures(struct cutter *cutter, uint32_t footprint, struct s
 	for (uint32_t slot = 0; count && slot < WINDOWS; slot++) {
 		FOR_EACH (uint32_t, index, cutter->kept[slot % count]) {
 			if (!signatures[*index])
-				signatures[*index] = g_new0(struct signature, 1);
+				signatures[*index] = signature_new();
 			signatures[*index]->words[footprint * FOOTPRINT_WORDS + slot / 64] |= 1ULL
 											      << slot % 64;
 		}
@@ -106,7 +135,7 @@ COUNTS_BITS uint32_t windows_count_shared(const struct signature *a, const struc
 	return count;
 }
 
-uint32_t windows_count_short(const struct signature *a, const struct signature *b)
+COUNTS_BITS uint32_t windows_count_short(const struct signature *a, const struct signature *b)
 {
 	uint32_t count = 0;
 
@@ -125,60 +154,73 @@ static int compare_cache_likeness(const void *left, const void *right)
 		       fabs(log((double)b->limit_bytes / CACHED_BYTES)));
 }
 
+static void cutters_begin(struct cutter *cutters, const struct program *program, const uint32_t *sizes,
+			  uint32_t page_bytes)
+{
+	const GPtrArray *units = program->units;
+	uint64_t total_bytes = 0;
+
+	for (uint32_t i = 0; i < units->len; i++)
+		total_bytes += ((const struct unit *)units->pdata[i])->touches ? sizes[i] : 0;
+	for (uint32_t f = 0; f < FOOTPRINTS; f++) {
+		double share = footprint_shares[f] * program_executed_share(program);
+
+		cutters[f].limit_bytes = MAX((uint64_t)(share * (double)total_bytes), page_bytes);
+		cutters[f].number = 1;
+		cutters[f].is_long = f >= FOOTPRINTS / 2;
+		cutters[f].stamps = g_new0(uint32_t, units->len);
+		cutters[f].open = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), units->len);
+		cutters[f].stretches = program->stretches;
+	}
+	qsort(cutters, FOOTPRINTS, sizeof *cutters, compare_cache_likeness);
+}
+
+static void cut_windows(void *data, void *sizes)
+{
+	struct cutter *cutter = data;
+	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+
+	FOR_EACH_POINTER (GArray, stretch, cutter->stretches)
+		cut_stretch(cutter, stretch, sizes, random);
+	if (cutter->open->len)
+		close_window(cutter, random);
+}
+
+static uint32_t count_long_windows(const struct cutter *cutters, const struct signature *signature)
+{
+	uint32_t count = 0;
+
+	for (int word = 0; word < SIGNATURE_WORDS; word++)
+		if (cutters[word / FOOTPRINT_WORDS].is_long)
+			count += (uint32_t)__builtin_popcountll(signature->words[word]);
+	return count;
+}
+
 GArray *windows_sample(const struct program *program, uint32_t page_bytes)
 {
 	const GPtrArray *units = program->units;
 	g_autofree struct cutter *cutters = g_new0(struct cutter, FOOTPRINTS);
-	g_autofree uint32_t *sizes = g_new(uint32_t, units->len);
+	g_autofree uint32_t *sizes = g_new0(uint32_t, units->len);
 	g_autofree struct signature **signatures = g_new0(struct signature *, units->len);
-	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-	GArray *items = g_array_new(FALSE, FALSE, sizeof(struct item));
+	GArray *items = items_new();
 	uint32_t grid = choose_grid(units);
-	uint64_t total_bytes = 0;
 
-	for (uint32_t i = 0; i < units->len; i++) {
-		const struct unit *unit = units->pdata[i];
-
-		sizes[i] = (uint32_t)MIN(unit->size_bytes, page_bytes);
-		total_bytes += unit->touches ? sizes[i] : 0;
-	}
-	for (uint32_t f = 0; f < FOOTPRINTS; f++) {
-		cutters[f].limit_bytes =
-			MAX((uint64_t)(footprint_shares[f] * program_executed_share(program) *
-				       (double)total_bytes),
-			    page_bytes);
-		cutters[f].number = 1;
-		cutters[f].is_long = f >= FOOTPRINTS / 2;
-		cutters[f].stamps = g_new0(uint32_t, units->len);
-		cutters[f].open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-	}
-	qsort(cutters, FOOTPRINTS, sizeof *cutters, compare_cache_likeness);
-	FOR_EACH_POINTER (struct burst, burst, program->bursts) {
-		g_autoptr(GBytes) events = burst_unpack(burst);
-
-		for (uint32_t f = 0; f < FOOTPRINTS; f++)
-			cut_burst(&cutters[f], g_bytes_get_data(events, NULL), burst->event_count, sizes,
-				  random);
-	}
-	for (uint32_t f = 0; f < FOOTPRINTS; f++) {
-		if (cutters[f].open->len)
-			close_window(&cutters[f], random);
+	for (uint32_t i = 0; i < units->len; i++)
+		sizes[i] = (uint32_t)MIN(((const struct unit *)units->pdata[i])->size_bytes, page_bytes);
+	cutters_begin(cutters, program, sizes, page_bytes);
+	parallel_run(cut_windows, cutters, FOOTPRINTS, sizeof *cutters, sizes);
+	for (uint32_t f = 0; f < FOOTPRINTS; f++)
 		write_signatures(&cutters[f], f, signatures);
-	}
 	for (uint32_t i = 0; i < units->len; i++) {
 		if (!signatures[i])
 			continue;
 		struct item item = item_new(units->pdata[i], grid, page_bytes);
 
 		item.unit_index = i;
-		for (int word = 0; word < SIGNATURE_WORDS; word++)
-			if (cutters[word / FOOTPRINT_WORDS].is_long)
-				item.long_windows +=
-					(uint32_t)__builtin_popcountll(signatures[i]->words[word]);
-		item.unit->short_windows = windows_count_short(signatures[i], signatures[i]);
-		item.signature = *signatures[i];
+		item.signature = signatures[i];
+		item.long_windows = count_long_windows(cutters, item.signature);
+		item.unit->short_windows = windows_count_short(item.signature, item.signature);
 		g_array_append_val(items, item);
-		g_free(signatures[i]);
 	}
 	return items;
 }

@@ -15,7 +15,7 @@ enum { FOOTPRINTS = 6, FOOTPRINT_WORDS = 16, SIGNATURE_WORDS = FOOTPRINTS * FOOT
 enum { LASTING_WORDS = 6 };
 
 struct signature {
-	uint64_t words[SIGNATURE_WORDS];
+	_Alignas(64) uint64_t words[SIGNATURE_WORDS];
 };
 
 /* A serving unit, as the grouping sees it. */
@@ -26,21 +26,17 @@ struct item {
 	bool is_large;         /* it runs on into pages of its own, so it must end its group */
 	uint32_t long_windows; /* how many windows of the three largest footprints hold it */
 	uint32_t page;
-	struct signature signature;
+	struct signature *signature; /* owned by the array of items */
 };
 
-/* The units that are in at least one window, as a GArray of struct item. Takes one pass over the traces. */
+/* The units that are in at least one window, as a GArray of struct item. */
 GArray *windows_sample(const struct program *program, uint32_t page_bytes);
+
+/* With signatures of its own. */
+GArray *items_copy(const GArray *items);
 
 /* How many windows hold both. */
 uint32_t windows_count_shared(const struct signature *a, const struct signature *b);
 
 /* How many short windows hold both: those of the first two footprints, the nearest in size to a cache. */
 uint32_t windows_count_short(const struct signature *a, const struct signature *b);
-
-/* Builds a second copy of a bit-counting loop for processors that have an instruction for it. */
-#ifdef __x86_64__
-#define COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
-#else
-#define COUNTS_BITS
-#endif

@@ -122,6 +122,35 @@ static void choose_cuts(struct cutter *cutter, const struct cut_plan *plan)
 	}
 }
 
+static bool is_data(struct asm_text name)
+{
+	return asm_text_is(name, ".byte") || asm_text_is(name, ".uleb128") || asm_text_is(name, ".long") ||
+	       asm_text_is(name, ".quad") || asm_text_is(name, ".value") || asm_text_is(name, ".string");
+}
+
+/* Whether a statement has no bearing on the size of a function that cutting changes. */
+static bool is_beside_measure(const struct cutter *cutter, const struct asm_statement *statement)
+{
+	const struct asm_file *file = cutter->code->file;
+	const struct asm_function *function = cutter->code->by_section[statement->section];
+	struct asm_text name = asm_name(file, statement);
+
+	if (!function)
+		return (is_data(name) && !statement->is_inline_asm) || asm_is_debug(file, statement);
+	if (function->why_whole || statement->switches_section)
+		return asm_is_debug(file, statement);
+	if (statement->kind == ASM_LABEL)
+		return asm_is_local_label(name) && !asm_code_find_label(cutter->code, name)->is_target;
+	return statement->kind == ASM_INSTRUCTION || asm_text_is(name, ".loc") ||
+	       !asm_is_placeless(file, statement);
+}
+
+static bool has_moved(const struct cutter *cutter, const struct asm_statement *statement)
+{
+	return cutter->slicings[statement->section] && !statement->switches_section &&
+	       !asm_is_placeless(cutter->code->file, statement);
+}
+
 /* Copies the file without the code of the functions that are cut. */
 static GString *write_remainder(const struct cutter *cutter, struct lines *lines)
 {
@@ -131,10 +160,9 @@ static GString *write_remainder(const struct cutter *cutter, struct lines *lines
 
 	for (uint32_t i = 0; i < file->statements->len; i++) {
 		const struct asm_statement *statement = asm_statement_at(file, i);
-		bool has_moved = cutter->slicings[statement->section] && !statement->switches_section &&
-				 !asm_is_placeless(file, statement);
 
-		if (has_moved || replacements[i] || (!lines && asm_is_debug(file, statement))) {
+		if (replacements[i] || (!lines && is_beside_measure(cutter, statement)) ||
+		    has_moved(cutter, statement)) {
 			asm_writer_drop(&writer, statement);
 			if (replacements[i] && *replacements[i])
 				g_string_append_printf(writer.text, "\n%s\n", replacements[i]);

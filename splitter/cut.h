@@ -5,7 +5,8 @@
 #include "syntax/asm_file.h"
 
 struct cut_options {
-	bool keeps_debug; /* without it the code is the same, and assembles far faster */
+	bool keeps_debug; /* without it, the result serves only to measure what changed: the rest may be empty
+			   */
 	bool keeps_entry_alignment;
 };
 

@@ -58,29 +58,39 @@ void store_add_run(struct store *store, enum grain grain, struct run *run)
 	store_age_runs(store, grain);
 }
 
-static void load_hits(struct store *store, int64_t run_id, GArray *hits)
+static void load_function(struct store *store, int64_t function_id, struct hit *hit)
 {
-	sqlite3_stmt *rows =
-		query_begin(store,
-			    "SELECT event, path, object, symbol, callees, shape, site, phases, count "
-			    "FROM hit JOIN file ON file.id = hit.file "
-			    "JOIN function ON function.id = hit.function WHERE run = ? ORDER BY event",
-			    "i", run_id);
+	sqlite3_stmt *rows = query_begin(
+		store, "SELECT object, symbol, callees, shape FROM function WHERE id = ?", "i", function_id);
 
 	while (query_step(store, rows)) {
-		int64_t event = sqlite3_column_int64(rows, 0);
-		struct hit hit = {
-			.event = (uint32_t)event,
-			.file = query_text(rows, 1),
-			.object = query_text(rows, 2),
-			.symbol = query_text(rows, 3),
-			.callees = query_text(rows, 4),
-			.shape = query_count(rows, 5),
-			.site = (uint32_t)sqlite3_column_int64(rows, 6),
-			.phases = (uint8_t)sqlite3_column_int(rows, 7),
-			.count = query_count(rows, 8),
-		};
+		hit->object = query_text(rows, 0);
+		hit->symbol = query_text(rows, 1);
+		hit->callees = query_text(rows, 2);
+		hit->shape = query_count(rows, 3);
+	}
+}
 
+/* A function's hits come in a row, and its text is as long as they are many, so it is read once. */
+static void load_hits(struct store *store, int64_t run_id, GArray *hits)
+{
+	sqlite3_stmt *rows = query_begin(
+		store,
+		"SELECT event, path, function, site, phases, count FROM hit JOIN file ON file.id = hit.file "
+		"JOIN function ON function.id = hit.function WHERE run = ? ORDER BY event",
+		"i", run_id);
+	struct hit hit = {0};
+
+	for (int64_t function_id = 0; query_step(store, rows);) {
+		int64_t event = sqlite3_column_int64(rows, 0);
+
+		if (!hit.symbol || function_id != sqlite3_column_int64(rows, 2))
+			load_function(store, function_id = sqlite3_column_int64(rows, 2), &hit);
+		hit.event = (uint32_t)event;
+		hit.file = query_text(rows, 1);
+		hit.site = (uint32_t)sqlite3_column_int64(rows, 3);
+		hit.phases = (uint8_t)sqlite3_column_int(rows, 4);
+		hit.count = query_count(rows, 5);
 		if (event <= THREAD_BREAK || event > SITE_LIMIT)
 			die("'%s' is damaged: it numbers an event %" G_GINT64_FORMAT, store->path, event);
 		g_array_append_val(hits, hit);

@@ -2,14 +2,14 @@
 # Mining predicts a layout without linking it.
 load checks
 
-@test "the same traces give the same layout" {
+@test "the same traces give the same layout on any number of cores" {
 	train_pages
 	mkdir again
 	cp layout.db again
 	slicer mine --json >first
 	sql 'SELECT * FROM layout' >>first
 	cd again
-	slicer mine --json >second
+	taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" "$SLICER" mine --json >second
 	sql 'SELECT * FROM layout' >>second
 	diff ../first second
 }
