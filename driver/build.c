@@ -336,11 +336,14 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 	file_write_variant(stamp,
 			   g_variant_new(STAMP_FORMAT, hash_settings(project, tree), source_digest, channel));
 	if (tree == TREE_PLAIN)
-		cache_prune(project->state, start_us);
+		cache_prune(project->state, "", start_us);
 	if (tree == TREE_GUIDED)
 		plans_remove(project->state);
-	if (tree == TREE_OPTIMIZED)
+	if (tree == TREE_OPTIMIZED) {
+		/* Each training brings other cuts. */
+		cache_prune(project->state, "cut", start_us);
 		cut_plans_keep(project->state);
+	}
 	return summarize(project, tree);
 }
 

@@ -41,7 +41,7 @@ void cache_put(const char *state, uint64_t key, const char *kind, GBytes *bytes,
 					 g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, packed, TRUE)));
 }
 
-void cache_prune(const char *state, gint64 since_us)
+void cache_prune(const char *state, const char *kind, gint64 since_us)
 {
 	g_autofree char *folder = g_build_filename(state, "cache", NULL);
 	g_autoptr(GPtrArray) entries = folder_list(folder);
@@ -49,6 +49,7 @@ void cache_prune(const char *state, gint64 since_us)
 
 	/* File times come from a coarser clock, hence the spare second. */
 	FOR_EACH_POINTER (char, entry, entries)
-		if (stat(entry, &status) == 0 && status.st_mtime < since_us / G_USEC_PER_SEC - 1)
+		if (g_str_has_suffix(entry, kind) && stat(entry, &status) == 0 &&
+		    status.st_mtime < since_us / G_USEC_PER_SEC - 1)
 			path_remove(entry);
 }

@@ -12,5 +12,6 @@ GBytes *cache_get(const char *state, uint64_t key, const char *kind, GVariant **
 /* Consumes floating `notes`. */
 void cache_put(const char *state, uint64_t key, const char *kind, GBytes *bytes, GVariant *notes);
 
-/* Removes the entries that have not been used since `since_us`, in real time. */
-void cache_prune(const char *state, gint64 since_us);
+/* Removes the entries of a kind, or with "" of any, that have not been used since `since_us`, in real time.
+ */
+void cache_prune(const char *state, const char *kind, gint64 since_us);

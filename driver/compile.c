@@ -17,11 +17,16 @@
 
 typedef bool object_maker(struct compilation *work);
 
+static uint64_t object_key(const struct compilation *work, uint64_t variant)
+{
+	return hash_bytes(work->key ^ work->toolchain->slicer_key, &variant, sizeof variant);
+}
+
 /* Makes the object and its record, unless the cache has both from the same inputs and the same Slicer. */
 static bool make_cached(struct compilation *work, const char *kind, uint64_t variant, object_maker *make)
 {
 	const char *state = work->settings->state;
-	uint64_t key = hash_bytes(work->key ^ work->toolchain->slicer_key, &variant, sizeof variant);
+	uint64_t key = object_key(work, variant);
 	g_autoptr(GVariant) notes = NULL;
 	g_autoptr(GBytes) object = work->is_cacheable ? cache_get(state, key, kind, &notes) : NULL;
 
@@ -58,10 +63,12 @@ static bool make_at_block_grain(struct compilation *work)
 	if (lto_is_on(work->toolchain->command))
 		return make_cached(work, "object", 0, lto_make_object);
 	if (settings->tree == TREE_TRACED)
-		return make_cached(work, "blocks", 0, make_from_assembly);
-	if (settings->tree == TREE_OPTIMIZED)
-		return make_cached(work, "object", cut_plan_hash(settings->state, work->record->name),
-				   make_from_assembly);
+		return make_cached(work, "traced", GRAIN_BLOCK, make_from_assembly);
+	if (settings->tree == TREE_OPTIMIZED) {
+		uint64_t plan = cut_plan_hash(settings->state, work->record->name);
+
+		return make_cached(work, plan ? "cut" : "object", plan, make_from_assembly);
+	}
 
 	if (!make_cached(work, "object", 0, make_from_assembly) || !step_compile(work))
 		return false;
@@ -151,7 +158,15 @@ static bool make_object(struct compilation *work)
 	if (settings->tree != TREE_TRACED)
 		return true;
 	work->is_cacheable &= !settings->keeps_sources;
-	return make_cached(work, "traced", 0, make_traced);
+	return make_cached(work, "traced", GRAIN_FUNCTION, make_traced);
+}
+
+/* The cache is pruned before the traced tree is built, so an unchanged file's traced object is marked now. */
+static void provide_for_later_trees(const struct compilation *work)
+{
+	g_free(cache_path(work->settings->state, object_key(work, work->settings->grain), "traced"));
+	if (build_settings_lead(work->settings))
+		rehearsal_note(work);
 }
 
 static struct compilation compilation_begin(const struct toolchain *toolchain,
@@ -182,8 +197,8 @@ int compile_run(const struct toolchain *toolchain, const struct compile_request 
 	rehearsal_drop(&work);
 	if (step_preprocess(&work) && make_object(&work)) {
 		fputs(work.diagnostics, stderr);
-		if (build_settings_lead(work.settings))
-			rehearsal_note(&work);
+		if (!build_settings_follow(work.settings))
+			provide_for_later_trees(&work);
 	} else {
 		/* This also gives a file that does not compile its true messages and status. */
 		status = step_run_original(&work, NULL);

@@ -13,9 +13,9 @@
 #define RECORD_TYPE "(ttaayaayay)"
 
 /* With these, markers miss a file, or more is written than one dependency file. */
-static const char OPAQUE_OPTIONS[] = "-P -imacros* --imacros* -include-pch -fpch-* -fmodules* -remap -I- -F* "
+static const char OPAQUE_OPTIONS[] = "-imacros* --imacros* -include-pch -fpch-* -fmodules* -remap -I- -F* "
 				     "-iprefix* -iwithprefix* -ivfsoverlay* --include-* -MJ* -Wp,-M* -Wp,-i* "
-				     "-Wp,-I* -Wp,-P* -Xpreprocessor -Xclang -specs* --specs* --config*";
+				     "-Wp,-I* -Xpreprocessor -Xclang -specs* --specs* --config*";
 static const char *const SEARCH_OPTIONS[] = {"-I", "-iquote", "-isystem", "-idirafter", NULL};
 static const char *const SEARCH_VARIABLES[] = {"CPATH", "C_INCLUDE_PATH", NULL};
 
@@ -157,9 +157,10 @@ static void add_search_folders(GPtrArray *folders, const struct command *command
 static bool is_opaque(const struct compilation *work, const GPtrArray *arguments)
 {
 	g_autofree char *line = g_strjoinv(" ", (char **)arguments->pdata);
+	bool has_markers = g_str_has_prefix(g_bytes_get_data(work->preprocessed, NULL), "# ");
 
-	return command_find(work->toolchain->command, OPAQUE_OPTIONS) || is_unsteady(line, true) ||
-	       g_getenv("DEPENDENCIES_OUTPUT") || g_getenv("SUNPRO_DEPENDENCIES");
+	return !has_markers || command_find(work->toolchain->command, OPAQUE_OPTIONS) ||
+	       is_unsteady(line, true) || g_getenv("DEPENDENCIES_OUTPUT") || g_getenv("SUNPRO_DEPENDENCIES");
 }
 
 static GBytes *read_dependencies(const char *path)

@@ -12,6 +12,10 @@
 
 #define OBJECT_VARIABLE "SLICER_REHEARSED_OBJECT"
 
+/* A build may set these to lead the compiler to its tools and headers. */
+static const char *const VARIABLES[] = {
+	"PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", NULL};
+
 static char *script_path(const char *state, enum tree tree, const char *name)
 {
 	return record_path(state, tree, "compiles", hash_text(0, name));
@@ -22,6 +26,13 @@ static void append_quoted(GString *script, const char *before, const char *word)
 	g_autofree char *quoted = g_shell_quote(word);
 
 	g_string_append(g_string_append(script, before), quoted);
+}
+
+static void append_variable(GString *script, const char *name, const char *value)
+{
+	g_string_append_printf(script, " && %s %s", value ? "export" : "unset", name);
+	if (value)
+		append_quoted(script, "=", value);
 }
 
 void rehearsal_note(const struct compilation *work)
@@ -36,9 +47,9 @@ void rehearsal_note(const struct compilation *work)
 		return;
 	arguments_add(words, "-c", "-o", work->target, "-x", "c", work->source, NULL);
 	append_quoted(script, "cd ", folder);
-	append_quoted(script, " && export " OBJECT_VARIABLE "=", work->record->name);
-	/* The compiler may find its assembler there. */
-	append_quoted(script, " PATH=", g_getenv("PATH") ?: "");
+	append_variable(script, OBJECT_VARIABLE, work->record->name);
+	for (const char *const *name = VARIABLES; *name; name++)
+		append_variable(script, *name, g_getenv(*name));
 	g_string_append(script, " && exec");
 	FOR_EACH_POINTER (char, word, words)
 		append_quoted(script, " ", word);

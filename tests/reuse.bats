@@ -54,6 +54,28 @@ rebuilt_exits_with() {
 	[ "$(uniq "$runs" | paste -sd' ')" = '-E -quiet -fpreprocessed' ]
 }
 
+@test "instrumenting an unchanged file again compiles nothing" {
+	write_small_program
+	count_compiler_runs
+	slicer instrument src --build "$counted"
+	touch -d yesterday .slicer/cache/*
+	: >"$runs"
+	slicer instrument src --build "$counted"
+	[ "$(uniq "$runs")" = -E ]
+}
+
+@test "the cache keeps the cut objects of the last build alone" {
+	write_small_program
+	optimize src --grain block
+	old=(.slicer/cache/*.cut)
+	touch -c -d yesterday "${old[@]}"
+	slicer record -- ./prog
+	slicer build
+	new=(.slicer/cache/*.cut)
+	[ "${#new[@]}" = 1 ]
+	[ "${new[0]}" != "${old[0]}" ]
+}
+
 @test "a header that comes out differently is seen, though its size and time are the same" {
 	write_value_program
 	echo '#define VALUE 0' >src/value.h
@@ -78,9 +100,11 @@ rebuilt_exits_with() {
 }
 
 @test "a header that line markers leave out is seen" {
-	write_program -P -imacros value.h <<<'int main(void) { return VALUE; }'
-	echo '#define VALUE 0' >src/value.h
-	rebuilt_exits_with 7 'echo "#define VALUE 7" >value.h'
+	for options in '-P -include' -imacros; do
+		write_program "$options" value.h <<<'int main(void) { return VALUE; }'
+		echo '#define VALUE 0' >src/value.h
+		rebuilt_exits_with 7 'echo "#define VALUE 7" >value.h'
+	done
 }
 
 @test "a search path from the environment is seen" {
