@@ -8,7 +8,7 @@
  * only if bits_count_wide(). Its arithmetic must be exact, so that both kinds give the same layout. */
 #ifdef __x86_64__
 #define COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
-#define COUNTS_WIDE __attribute__((target("avx512vpopcntdq,prefer-vector-width=512")))
+#define COUNTS_WIDE __attribute__((target("avx512vpopcntdq")))
 #define bits_count_wide() __builtin_cpu_supports("avx512vpopcntdq")
 #else
 #define COUNTS_BITS
