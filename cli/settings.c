@@ -62,7 +62,7 @@ const struct setting setting_table[] = {
 	{"start-timeout", "train.start-timeout", OPTIONS_SERVER, SETTING_SECONDS, &settings.workload.start_timeout_s,
 	 "TIME", "How long the server may take to be ready", RANGE(1, G_MAXINT)},
 	{"events", "train.events", OPTIONS_EVENTS, SETTING_NUMBER, &settings.budget_events,
-	 "N", "How many events to keep; a longer run is sampled evenly", RANGE(1 << 20, 1 << 30)},
+	 "N", "The most events to keep; a long run is sampled evenly", RANGE(1 << 20, 1 << 30)},
 
 	{"log", "train.logs", OPTIONS_INIT, SETTING_PATHS, &settings.traffic.log.paths,
 	 "LOG", "An access log, or a glob; may be repeated", NO_RANGE},

@@ -125,7 +125,7 @@ char *toolchain_runtime(const struct toolchain *toolchain, const char *name, con
 	arguments_add(arguments, "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIC", "-fno-stack-protector", first,
 		      second, "-c", "-x", "c", source, NULL);
 	if (toolchain->is_x86_64)
-		arguments_add(arguments, "-mgeneral-regs-only", NULL);
+		arguments_add(arguments, "-mgeneral-regs-only", "-mno-red-zone", NULL);
 	toolchain_fill_cache(object, arguments, "compile Slicer's runtime");
 	return object;
 }

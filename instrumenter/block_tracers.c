@@ -9,10 +9,10 @@
 /* How many blocks to follow before the flags are taken to be in use. */
 enum { FLAGS_REACH = 8 };
 
+/* How many blocks one tracer may record before its own. */
+enum { IMPLIED_LIMIT = 3 };
+
 #define GATE GATES_SYMBOL "+%1$u(%%rip)"
-#define CALL_RUNTIME "pushq %%rdi;leaq " GATE ",%%rdi;call slicer_hit;popq %%rdi\n"
-#define STUB(body) \
-	".Lslicer_stub%1$u:leaq -128(%%rsp),%%rsp\n" body "leaq 128(%%rsp),%%rsp;jmp .Lslicer_back%1$u\n"
 
 static bool flags_are_live(const struct asm_code *code, const struct asm_function *function, uint32_t index,
 			   int reach)
@@ -46,7 +46,38 @@ struct tracer {
 	uint32_t offset; /* in the text */
 	uint32_t site;
 	bool keeps_flags;
+	uint32_t implied_count, implied[IMPLIED_LIMIT]; /* the sites of the blocks that must have just run */
 };
+
+static uint32_t count_ways_in(const struct asm_code *code, const struct asm_function *function,
+			      uint32_t index)
+{
+	const struct asm_block *block = asm_block_at(function, index);
+	uint32_t count = asm_block_falls_through(asm_block_at(function, index - 1));
+
+	for (uint32_t position = block->start; position < block->end; position++) {
+		const struct asm_statement *statement = asm_function_statement(code, function, position);
+
+		if (statement->kind == ASM_LABEL)
+			count += asm_code_find_label(code, asm_name(code->file, statement))->references;
+	}
+	return count;
+}
+
+/* Whether a block ends in a forward branch and is the only way to both sides, whose tracers can record it. */
+static bool is_implied(const struct asm_code *code, const struct asm_function *function, uint32_t index)
+{
+	const struct asm_block *block = asm_block_at(function, index);
+
+	if (function->why_whole || block->flow != X86_BRANCH || block->target <= index + 1 ||
+	    block->target >= function->blocks->len - 1)
+		return false;
+	for (uint32_t position = block->start; position < block->end; position++)
+		if (asm_function_statement(code, function, position)->is_inline_asm)
+			return false;
+	return count_ways_in(code, function, index + 1) == 1 &&
+	       count_ways_in(code, function, block->target) == 1;
+}
 
 /* An indirect branch must land on endbr64, so the tracer comes after it. Inline assembly may rely on what
  * stands at its labels, so the tracer comes before all of that. */
@@ -63,15 +94,26 @@ static uint32_t find_offset(const struct asm_code *code, const struct asm_functi
 	return first->start;
 }
 
+static void append_hit(GString *stubs, uint32_t site)
+{
+	g_string_append_printf(stubs, "leaq " GATE ",%%rdi;call slicer_hit\n", site);
+}
+
 static void append_stub(GString *stubs, const struct tracer *tracer)
 {
+	g_string_append_printf(stubs, ".Lslicer_stub%u:leaq -128(%%rsp),%%rsp\n", tracer->site);
 	if (tracer->keeps_flags)
 		g_string_append_printf(stubs,
-				       STUB("pushq %%rcx;movzbl " GATE ",%%ecx;jrcxz .Lslicer_shut%1$u\n"
-					    "pushfq;" CALL_RUNTIME "popfq\n.Lslicer_shut%1$u:popq %%rcx\n"),
+				       "pushq %%rcx;movzbl " GATE ",%%ecx;jrcxz .Lslicer_shut%1$u;pushfq\n",
 				       tracer->site);
-	else
-		g_string_append_printf(stubs, STUB(CALL_RUNTIME), tracer->site);
+	g_string_append(stubs, "pushq %rdi\n");
+	for (uint32_t i = 0; i < tracer->implied_count; i++)
+		append_hit(stubs, tracer->implied[i]);
+	append_hit(stubs, tracer->site);
+	g_string_append(stubs, "popq %rdi\n");
+	if (tracer->keeps_flags)
+		g_string_append_printf(stubs, "popfq\n.Lslicer_shut%u:popq %%rcx\n", tracer->site);
+	g_string_append_printf(stubs, "leaq 128(%%rsp),%%rsp;jmp .Lslicer_back%u\n", tracer->site);
 }
 
 static void append_tracer(GString *text, const struct asm_code *code, const struct tracer *tracer)
@@ -91,6 +133,28 @@ static int compare_offsets(const void *a, const void *b)
 	return COMPARE(((const struct tracer *)a)->offset, ((const struct tracer *)b)->offset);
 }
 
+static void plan_function(const struct asm_code *code, const struct asm_function *function,
+			  uint32_t first_site, GArray *tracers, GString *stubs)
+{
+	g_autofree struct tracer *planned = g_new0(struct tracer, function->blocks->len);
+
+	for (uint32_t i = 0; i + 1 < function->blocks->len; i++) {
+		const struct asm_block *block = asm_block_at(function, i);
+		struct tracer tracer = planned[i];
+
+		tracer.site = first_site + i;
+		if (tracer.implied_count < IMPLIED_LIMIT && is_implied(code, function, i)) {
+			tracer.implied[tracer.implied_count++] = tracer.site;
+			planned[i + 1] = planned[block->target] = tracer;
+			continue;
+		}
+		tracer.offset = find_offset(code, function, block);
+		tracer.keeps_flags = flags_are_live(code, function, i, FLAGS_REACH);
+		g_array_append_val(tracers, tracer);
+		append_stub(stubs, &tracer);
+	}
+}
+
 /* Stubs lie outside the function's unwind entry, so an unwinder that meets one stops instead of going
  * astray. They share its section, so the linker drops them with it. */
 static GArray *plan_tracers(const struct asm_code *code, GArray *functions, GString *stubs)
@@ -107,14 +171,7 @@ static GArray *plan_tracers(const struct asm_code *code, GArray *functions, GStr
 
 		g_array_append_val(functions, traced);
 		asm_append_section(stubs, function->section);
-		for (uint32_t i = 0; i + 1 < function->blocks->len; i++) {
-			struct tracer tracer = {find_offset(code, function, asm_block_at(function, i)),
-						first_site + i,
-						flags_are_live(code, function, i, FLAGS_REACH)};
-
-			g_array_append_val(tracers, tracer);
-			append_stub(stubs, &tracer);
-		}
+		plan_function(code, function, first_site, tracers, stubs);
 		first_site += function->blocks->len;
 	}
 	g_array_sort(tracers, compare_offsets);

@@ -1,10 +1,12 @@
-/* Inserts a tracer at the start of each basic block of x86-64 assembly:
+/* Inserts a tracer at the start of the basic blocks of x86-64 assembly:
  *
  *	cmpb $0, gate(%rip)
  *	jne stub
  *
  * The stub stands behind the function. It steps over the red zone and calls the runtime, which keeps every
- * register. Where the flags are in use, the whole test moves into the stub and leaves them alone. */
+ * register. Where the flags are in use, the whole test moves into the stub and leaves them alone.
+ *
+ * A block that is the only way to both sides of its branch has no tracer: their stubs record it too. */
 #pragma once
 
 #include "syntax/asm_code.h"

@@ -23,7 +23,7 @@ enum { OBJECT_LIMIT = 1 << 20, HELLO_TIMEOUT_S = 10 };
 struct collector {
 	GMutex lock; /* over everything below, against the thread */
 	GThread *thread;
-	bool is_stopping, is_full;
+	bool is_stopping, is_full, has_other_version;
 	GSocket *listener;
 	int arena_descriptor;
 	struct sampler sampler;
@@ -90,8 +90,10 @@ static struct loaded_file *file_receive(struct collector *collector, GSocketConn
 {
 	struct slicer_hello hello;
 
-	if (!receive(connection, &hello, sizeof hello) || hello.name_bytes > PATH_MAX ||
-	    hello.object_count > OBJECT_LIMIT)
+	if (!receive(connection, &hello, sizeof hello))
+		return NULL;
+	collector->has_other_version |= hello.version != ARENA_VERSION;
+	if (collector->has_other_version || hello.name_bytes > PATH_MAX || hello.object_count > OBJECT_LIMIT)
 		return NULL;
 
 	size_t table_bytes = hello.object_count * sizeof(struct slicer_object);
@@ -237,7 +239,7 @@ bool collector_has_files(struct collector *collector)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
 
-	return collector->collection->files->len > 0;
+	return collector->collection->files->len > 0 || collector->has_other_version;
 }
 
 void collector_set_phase(struct collector *collector, enum phase phase)
@@ -272,6 +274,9 @@ struct collection *collector_finish(struct collector *collector)
 	collector->is_stopping = true;
 	g_mutex_unlock(&collector->lock);
 	g_thread_join(collector->thread);
+	if (collector->has_other_version)
+		die("the run used a program that another release of Slicer traced; run 'slicer instrument' "
+		    "again");
 	if (collector->is_full)
 		die("the programs of this run have more than %d sites between them", SITE_LIMIT);
 	sampler_end_phase(sampler);

@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 enum {
-	CHUNK_WORDS = 1024, /* a thread's number, then its events, then zeros */
+	ARENA_VERSION = 0x536c0002, /* the low half changes with anything in this file */
+	CHUNK_WORDS = 1024,         /* a thread's number, then its events, then zeros */
 	RING_CHUNKS = 16384,
 	SITE_LIMIT = 1 << 25,
 	LARGEST_PAGE_BYTES = 65536,
@@ -17,22 +18,23 @@ enum {
 	CLOCK_STRIPES = 64,
 };
 
+/* The bits of a gate. */
 enum gate {
-	GATE_SHUT,
-	GATE_OPEN,
-	GATE_CLOCK, /* between bursts a few sites count their hits, which tells how much work goes by */
+	GATE_SHUT = 0,
+	GATE_OPEN = 1,
+	GATE_CLOCK = 2, /* between bursts a few sites count their hits, which tells how much work goes by */
+	GATE_NEW = 4,   /* the site may not have been noted in `phases` yet */
 };
 
 struct slicer_arena {
 	_Atomic uint32_t burst; /* a new number for each burst; 0 between them */
 	_Atomic uint32_t phase_bit;
 	_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t claimed; /* chunks, counted past the ring's end */
-	_Atomic uint32_t drained;
+	_Atomic uint32_t limit; /* the thread that would claim this chunk ends the burst instead */
 	_Atomic uint32_t threads;
-	_Atomic uint32_t lost;
 	struct {
 		_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t ticks;
-	} clock[CLOCK_STRIPES];
+	} clock[CLOCK_STRIPES]; /* by thread number; they only ever count up */
 	_Alignas(LARGEST_PAGE_BYTES) uint32_t ring[RING_CHUNKS][CHUNK_WORDS];
 	_Atomic uint8_t phases[SITE_LIMIT];
 	_Atomic uint8_t gates[SITE_LIMIT]; /* each linked file maps its share over its own gates */
@@ -48,6 +50,7 @@ struct slicer_object {
 /* Sent by a linked file as it loads, followed by its name and its table of objects. The answer is the
  * number of the file's first site, with the arena's descriptor attached. */
 struct slicer_hello {
+	uint32_t version;
 	uint32_t name_bytes;
 	uint32_t object_count;
 	uint32_t gate_bytes;

@@ -18,13 +18,21 @@
 
 #define HIDDEN __attribute__((visibility("hidden")))
 #define INLINE static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(condition, 0)
 
-#ifdef __x86_64__
-/* Block tracers call from the middle of a function, where any register may be in use. */
+#if defined __x86_64__ && defined __LP64__
+/* Block tracers call from the middle of a function, where any register may be in use. A call that the
+ * compiler saw would make the caller save them all, so it is hidden; that is safe under -mno-red-zone. */
 #define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+#define CALL_KEEPING_REGISTERS(function, argument) \
+	__asm__ volatile("call " #function : : "D"(argument) : "cc", "memory")
 #else
 #define KEEPS_REGISTERS
+#define CALL_KEEPING_REGISTERS(function, argument) function(argument)
 #endif
+
+/* For words that publish nothing else, where ordering would only cost time. */
+#define LOAD(word) atomic_load_explicit(&(word), memory_order_relaxed)
 
 extern HIDDEN _Atomic uint8_t __start_slicer_gates[], __stop_slicer_gates[];
 extern HIDDEN const struct slicer_object __start_slicer_objects[], __stop_slicer_objects[];
@@ -44,61 +52,104 @@ HIDDEN __attribute__((weak)) void *__dso_handle = &__dso_handle;
 
 static uint32_t first_site;
 
-/* Workers can write the arena, so nothing read from it is trusted to be in range. */
-INLINE uint32_t *chunk_claim(struct slicer_arena *arena, uint32_t burst)
+INLINE uint32_t site_of(const _Atomic uint8_t *gate)
+{
+	return first_site + (uint32_t)(gate - __start_slicer_gates);
+}
+
+INLINE uint32_t thread_number(struct slicer_arena *arena)
+{
+	if (!slicer_thread.number)
+		slicer_thread.number = ++arena->threads;
+	return slicer_thread.number;
+}
+
+/* Fails unless the thread has room in a chunk of `burst`. A signal handler that runs in the middle of this
+ * may have its events overwritten, and no worse. */
+INLINE bool event_append(uint32_t burst, uint32_t site)
+{
+	if (RARELY(slicer_thread.burst != burst))
+		return false;
+
+	uint32_t *next = slicer_thread.next;
+
+	if (RARELY((uintptr_t)next % (CHUNK_WORDS * sizeof *next) == 0))
+		return false;
+	*next = site + 1;
+	slicer_thread.next = next + 1;
+	return true;
+}
+
+/* At the limit, this ends the burst and fails. Workers can write the arena, so nothing read from it is
+ * trusted to be in range. */
+INLINE bool chunk_claim(struct slicer_arena *arena, uint32_t burst)
 {
 	uint32_t index = arena->claimed;
 
 	do {
-		if (index - arena->drained >= RING_CHUNKS)
-			return NULL;
+		if ((int32_t)(arena->limit - index) <= 0) {
+			atomic_compare_exchange_strong(&arena->burst, &burst, 0);
+			return false;
+		}
 	} while (!atomic_compare_exchange_weak(&arena->claimed, &index, index + 1));
 
 	uint32_t *chunk = arena->ring[index % RING_CHUNKS];
 
-	if (!slicer_thread.number)
-		slicer_thread.number = ++arena->threads;
+	chunk[0] = thread_number(arena);
+	slicer_thread.next = chunk + 1;
 	slicer_thread.burst = burst;
-	chunk[0] = slicer_thread.number;
-	return chunk + 1;
+	return true;
 }
 
-/* A signal handler that runs in the middle of this may have its events overwritten, and no worse. */
-INLINE void event_append(struct slicer_arena *arena, uint32_t burst, uint32_t site)
+/* Threads that share a stripe may lose a tick, which costs less than a locked instruction. */
+INLINE void clock_tick(struct slicer_arena *arena)
 {
-	uint32_t *next = slicer_thread.next;
+	_Atomic uint32_t *ticks = &arena->clock[thread_number(arena) % CLOCK_STRIPES].ticks;
 
-	if (slicer_thread.burst != burst || (uintptr_t)next % sizeof arena->ring[0] == 0)
-		next = chunk_claim(arena, burst);
-	if (!next) {
-		arena->lost++;
-		return;
-	}
-	*next = site + 1;
-	slicer_thread.next = next + 1;
+	atomic_store_explicit(ticks, LOAD(*ticks) + 1, memory_order_relaxed);
+}
+
+/* Fails unless the gate is just open. */
+INLINE bool gate_shut(struct slicer_arena *arena, _Atomic uint8_t *gate)
+{
+	uint8_t open = GATE_OPEN;
+
+	if (*gate != open || !atomic_compare_exchange_strong(gate, &open, GATE_SHUT))
+		return false;
+	/* The collector may have opened the gates since they were read. */
+	if (arena->burst)
+		*gate |= GATE_OPEN;
+	return true;
 }
 
 HIDDEN KEEPS_REGISTERS void slicer_hit(_Atomic uint8_t *gate);
+HIDDEN KEEPS_REGISTERS void slicer_hit_slowly(_Atomic uint8_t *gate);
 
-HIDDEN KEEPS_REGISTERS void slicer_hit(_Atomic uint8_t *gate)
+HIDDEN KEEPS_REGISTERS void slicer_hit_slowly(_Atomic uint8_t *gate)
 {
 	struct slicer_arena *arena = slicer_arena;
-	uint32_t site = first_site + (uint32_t)(gate - __start_slicer_gates);
+	uint32_t site = site_of(gate);
 	uint32_t burst = arena->burst;
-	uint8_t phase_bit = (uint8_t)arena->phase_bit;
 
-	if (!(arena->phases[site] & phase_bit))
-		arena->phases[site] |= phase_bit;
-	if (burst) {
-		event_append(arena, burst, site);
-	} else if (*gate == GATE_CLOCK) {
-		arena->clock[site % CLOCK_STRIPES].ticks++;
-	} else {
-		*gate = GATE_SHUT;
-		/* The collector may have opened the gates since they were read. */
-		if (arena->burst)
-			*gate = GATE_OPEN;
+	/* In this order, a phase that begins meanwhile is either noted now or leaves the gate new. */
+	if (*gate & GATE_NEW) {
+		*gate &= (uint8_t)~GATE_NEW;
+		arena->phases[site] |= (uint8_t)arena->phase_bit;
 	}
+	if (burst) {
+		if (!event_append(burst, site) && chunk_claim(arena, burst))
+			event_append(burst, site);
+	} else if (!gate_shut(arena, gate)) {
+		/* It is a clock, or a block that is shut itself and was recorded by a clock's tracer. */
+		clock_tick(arena);
+	}
+}
+
+/* Nearly every event of a burst ends here, with few registers saved and nothing shared written. */
+HIDDEN KEEPS_REGISTERS void slicer_hit(_Atomic uint8_t *gate)
+{
+	if (RARELY((LOAD(*gate) & GATE_NEW) || !event_append(LOAD(slicer_arena->burst), site_of(gate))))
+		CALL_KEEPING_REGISTERS(slicer_hit_slowly, gate);
 }
 
 static void leave_parents_chunk(void)
@@ -122,6 +173,7 @@ static bool collector_connect(long channel)
 static bool hello_send(long channel, size_t gate_bytes)
 {
 	struct slicer_hello hello = {
+		.version = ARENA_VERSION,
 		.name_bytes = (uint32_t)((uintptr_t)slicer_file_name_end - (uintptr_t)slicer_file_name),
 		.object_count =
 			(uint32_t)(((uintptr_t)__stop_slicer_objects - (uintptr_t)__start_slicer_objects) /

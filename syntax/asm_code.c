@@ -120,8 +120,10 @@ static void note_references(struct asm_code *code, const struct asm_statement *s
 		struct asm_label *label =
 			asm_text_starts(symbol, ".L") ? asm_code_find_label(code, symbol) : NULL;
 
-		if (label)
+		if (label) {
 			label->is_target = true;
+			label->references++;
+		}
 	}
 	/* Exception tables and tables of computed gotos hold distances within a function. */
 	asm_code_pin_differences(code, operands, "the distance between two of its labels matters");

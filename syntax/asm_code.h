@@ -32,6 +32,7 @@ struct asm_label {
 	struct asm_function *function;
 	uint32_t ordinal; /* of the next instruction */
 	uint32_t block;
+	uint32_t references;
 	bool is_target; /* something other than debugging information refers to it */
 };
 

@@ -124,6 +124,20 @@ code_of() { objdump -d --no-show-raw-insn .slicer/optimized/prog | sed -n "/^[0-
 	.slicer/plain/prog | cmp - traced.txt
 }
 
+@test "a block that has no tracer of its own is counted each time it runs" {
+	write_program <<-'C'
+		#define STEP(name) __attribute__((noipa)) int name(void) { __asm__ volatile(""); return 0; }
+		STEP(a) STEP(b) STEP(c)
+		__attribute__((noipa)) int pick(int x) { return x & 1 ? a() : x & 2 ? b() : c(); }
+		int main(void) { for (int i = 0; i < 1000; i++) pick(i); }
+	C
+	slicer instrument src --grain block
+	slicer record -- ./prog
+	[ "$(objdump -d .slicer/traced/prog | sed -n '/<pick>:/,/^$/p' | grep -c cmpb)" = 3 ]
+	[ "$(sql "SELECT count FROM hit JOIN function ON function.id = function WHERE symbol = 'pick' ORDER BY 1" |
+		xargs)" = '250 250 500 500 1000' ]
+}
+
 @test "a signal handler can unwind from any instruction" {
 	write_program -D_GNU_SOURCE <<-'C'
 		#include <execinfo.h>

@@ -62,3 +62,32 @@ counts_every_call() {
 	((early < 3 * late && late < 3 * early))
 	[ "$(sql "SELECT in_serving FROM function_heat WHERE symbol = 'once'")" = 1 ]
 }
+
+@test "a collector that is late by more than the ring counts its losses, and keeps first hits" {
+	write_program <<-'C'
+		#include <signal.h>
+		#include <stdlib.h>
+		#define STEP(name) __attribute__((noipa)) void name(void) { __asm__ volatile(""); }
+		STEP(often) STEP(once)
+		int main(int argc, char **argv)
+		{
+			kill(atoi(argv[1]), SIGSTOP);
+			for (int i = 0; i < 10000000; i++) often();
+			once();
+			return kill(atoi(argv[1]), SIGCONT);
+		}
+	C
+	slicer instrument src
+	# shellcheck disable=SC2016 # the inner shell expands these
+	sh -c 'exec "$0" record --events 1073741824 --json -- ./prog $$' "$SLICER" >result.json
+	jq -e '.events | .kept > 16000000 and .lost > 0 and .kept + .lost < 31000000' result.json
+	[ "$(sql 'SELECT max(event_count) < 2 * 1048576 FROM burst')" = 1 ]
+	[ "$(sql "SELECT in_serving FROM function_heat WHERE symbol = 'once'")" = 1 ]
+}
+
+@test "a program with the runtime of another release is refused" {
+	instrument_program workers
+	# The high bytes of ARENA_VERSION.
+	LC_ALL=C sed -i 's/\x00\x6c\x53/\x7f\x6c\x53/g' .slicer/traced/prog
+	fails_with 1 'another release' record -- ./prog alone
+}
