@@ -91,7 +91,7 @@ static void queue_candidates(struct clustering *work, struct neighbours *neighbo
 {
 	static const GCompareDataFunc orders[] = {by_first_touch, by_window_count};
 	g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-	g_autofree struct pair *best = g_new(struct pair, (size_t)work->count * NEIGHBOURS);
+	g_autofree struct pair *best = g_new0(struct pair, (size_t)work->count * NEIGHBOURS);
 
 	for (uint32_t i = 0; i < work->count * NEIGHBOURS; i++)
 		best[i] = (struct pair){-1, i / NEIGHBOURS, i / NEIGHBOURS, 0};

@@ -13,12 +13,14 @@ enum {
 	FEWEST_ROUNDS = 2,
 	MOST_ROUNDS = 12,
 	ITEM_ROUNDS = 8000,
-	FIRST_TEMPERATURE = 70,
+	FIRST_TEMPERATURE = 90,
 	FIRST_MOVES_PER_ITEM = 300,
-	TEMPERATURE = 22,
+	TEMPERATURE = 27,
 	MOVES_PER_ITEM = 180,
-	/* Beyond this many items the moves grow only as the square root, since each one misses the cache. */
-	MANY_ITEMS = 8000,
+	/* The moves above are for this many items. In all they grow as the square root: a few large items are
+	 * the hardest to pack, and among very many each move misses the cache. */
+	USUAL_ITEMS = 4000,
+	FEW_ITEMS = 500,
 };
 
 struct search {
@@ -33,7 +35,7 @@ static void anneal(struct search *search, double temperature, uint32_t moves_per
 {
 	GArray *items = search->tryout.items;
 	uint32_t moves =
-		(uint32_t)ceil(moves_per_item * sqrt((double)MANY_ITEMS / MAX(items->len, MANY_ITEMS)));
+		(uint32_t)ceil(moves_per_item * sqrt((double)USUAL_ITEMS / MAX(items->len, FEW_ITEMS)));
 
 	anneal_items(items, search->tryout.course->page_count, search->page_bytes, search->neighbours,
 		     &(struct schedule){temperature, moves, search->seed += SEARCHES});
