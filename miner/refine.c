@@ -13,9 +13,9 @@ enum {
 	FEWEST_ROUNDS = 2,
 	MOST_ROUNDS = 12,
 	ITEM_ROUNDS = 8000,
-	FIRST_TEMPERATURE = 90,
+	FIRST_TEMPERATURE = 80,
 	FIRST_MOVES_PER_ITEM = 300,
-	TEMPERATURE = 27,
+	TEMPERATURE = 24,
 	MOVES_PER_ITEM = 180,
 	/* The moves above are for this many items. In all they grow as the square root: a few large items are
 	 * the hardest to pack, and among very many each move misses the cache. */
@@ -34,11 +34,13 @@ struct search {
 static void anneal(struct search *search, double temperature, uint32_t moves_per_item)
 {
 	GArray *items = search->tryout.items;
-	uint32_t moves =
-		(uint32_t)ceil(moves_per_item * sqrt((double)USUAL_ITEMS / MAX(items->len, FEW_ITEMS)));
+	double effort = sqrt((double)USUAL_ITEMS / MAX(items->len, FEW_ITEMS));
+	/* A longer schedule can afford to start hotter. */
+	struct schedule schedule = {temperature * sqrt(effort), (uint32_t)ceil(moves_per_item * effort),
+				    search->seed += SEARCHES};
 
 	anneal_items(items, search->tryout.course->page_count, search->page_bytes, search->neighbours,
-		     &(struct schedule){temperature, moves, search->seed += SEARCHES});
+		     &schedule);
 
 	double cost = tryout_run(&search->tryout);
 
