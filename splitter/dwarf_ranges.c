@@ -17,6 +17,7 @@ enum {
 	DW_AT_high_pc = 0x12,
 	DW_AT_abstract_origin = 0x31,
 	DW_AT_entry_pc = 0x52,
+	DW_AT_ranges = 0x55,
 	DW_AT_call_origin = 0x7f,
 	DW_AT_GNU_locviews = 0x2137
 };
@@ -71,7 +72,7 @@ static void read_abbreviation(struct dwarf_ranges *found, struct dwarf_cursor *c
 	abbreviation->is_unit = tag == DW_TAG_compile_unit;
 	abbreviation->is_function = tag == DW_TAG_subprogram;
 	abbreviation->has_children = dwarf_read(cursor, 1).value;
-	abbreviation->high_index = abbreviation->callee_index = UINT32_MAX;
+	abbreviation->high_index = abbreviation->callee_index = abbreviation->ranges_index = UINT32_MAX;
 	found->unused_code = MAX(found->unused_code, code + 1);
 	cursor->has_failed |= !g_hash_table_insert(found->abbreviations, (void *)code, abbreviation);
 	while (!cursor->has_failed) {
@@ -87,6 +88,8 @@ static void read_abbreviation(struct dwarf_ranges *found, struct dwarf_cursor *c
 		    ((tag == DW_TAG_call_site && name.value == DW_AT_call_origin) ||
 		     (tag == DW_TAG_GNU_call_site && name.value == DW_AT_abstract_origin)))
 			abbreviation->callee_index = abbreviation->forms->len;
+		if (name.value == DW_AT_ranges && abbreviation->is_function)
+			abbreviation->ranges_index = abbreviation->forms->len;
 		if (name.value == DW_AT_GNU_locviews)
 			g_array_append_val(found->view_names, name.statement);
 		abbreviation->has_entry |= name.value == DW_AT_entry_pc;
@@ -132,12 +135,13 @@ static void skip_attribute(struct dwarf_cursor *cursor, int encoding)
 		dwarf_skip(cursor, dwarf_read(cursor, 1 << (BLOCK_1 - encoding)).value);
 }
 
-static void read_attribute(struct dwarf_ranges *found, struct dwarf_cursor *cursor, int encoding,
-			   bool is_callee)
+/* Returns its text if it has four bytes. */
+static struct asm_text read_attribute(struct dwarf_ranges *found, struct dwarf_cursor *cursor, int encoding,
+				      bool is_callee)
 {
 	if (encoding != 4 || dwarf_peek(cursor) != 4) {
 		skip_attribute(cursor, encoding);
-		return;
+		return (struct asm_text){"", 0};
 	}
 
 	struct dwarf_field field = dwarf_read(cursor, 4);
@@ -148,6 +152,7 @@ static void read_attribute(struct dwarf_ranges *found, struct dwarf_cursor *curs
 		field.value = strtoull(field.text.start + strlen(RANGES_START "+"), NULL, 0);
 		g_array_append_val(found->list_offsets, field);
 	}
+	return field.text;
 }
 
 /* Returns how the depth of the tree changes. */
@@ -164,7 +169,13 @@ static int read_entry(struct dwarf_ranges *found, struct dwarf_cursor *cursor)
 		int encoding = (int)g_array_index(abbreviation->forms, signed char, i);
 
 		if (i != abbreviation->high_index) {
-			read_attribute(found, cursor, encoding, i == abbreviation->callee_index);
+			struct dwarf_split_function function = {
+				offset,
+				read_attribute(found, cursor, encoding, i == abbreviation->callee_index),
+				{"", 0}};
+
+			if (i == abbreviation->ranges_index)
+				g_array_append_val(found->split_functions, function);
 			continue;
 		}
 		struct dwarf_field length = dwarf_read(cursor, encoding);
@@ -302,18 +313,54 @@ static bool read_aranges(struct dwarf_ranges *found, const struct asm_file *file
 	return !cursor.has_failed;
 }
 
+/* The statement at which the list begins that `reference` names, by a label or by a number of bytes. */
+static uint32_t find_list(const struct dwarf_ranges *found, GHashTable *labels, struct asm_text reference)
+{
+	enum { OLD_ITEM_BYTES = 16 };
+	g_autofree char *name = asm_text_copy(reference);
+
+	if (!g_str_has_prefix(name, RANGES_START "+"))
+		return GPOINTER_TO_UINT(g_hash_table_lookup(labels, name));
+
+	uint64_t item = strtoull(name + strlen(RANGES_START "+"), NULL, 0) / OLD_ITEM_BYTES;
+
+	return item < found->list_items->len ? g_array_index(found->list_items, uint32_t, item) : 0;
+}
+
+static void find_split_starts(struct dwarf_ranges *found, const struct asm_file *file)
+{
+	g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (uint32_t i = 0; found->split_functions->len && i < file->statements->len; i++)
+		if (asm_statement_at(file, i)->kind == ASM_LABEL &&
+		    asm_text_starts(asm_name(file, asm_statement_at(file, i)), ".LLRL"))
+			g_hash_table_insert(labels, asm_text_copy(asm_name(file, asm_statement_at(file, i))),
+					    GUINT_TO_POINTER(i));
+	FOR_EACH (struct dwarf_split_function, function, found->split_functions) {
+		uint32_t list = find_list(found, labels, function->list);
+
+		FOR_EACH (struct dwarf_range, range, found->ranges) {
+			if (list && range->kind == DWARF_SCOPE && range->first >= list) {
+				function->start = range->start;
+				break;
+			}
+		}
+	}
+}
+
 struct dwarf_ranges *dwarf_ranges_read(const struct asm_file *file)
 {
 	struct dwarf_ranges *found = g_new(struct dwarf_ranges, 1);
 
-	*found = (struct dwarf_ranges){.ranges = g_array_new(FALSE, FALSE, sizeof(struct dwarf_range)),
-				       .views = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-				       .view_names = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-				       .callees = g_array_new(FALSE, FALSE, sizeof(struct dwarf_field)),
-				       .list_offsets = g_array_new(FALSE, FALSE, sizeof(struct dwarf_field)),
-				       .list_items = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-				       .abbreviations =
-					       g_hash_table_new_full(NULL, NULL, NULL, abbreviation_free)};
+	*found = (struct dwarf_ranges){
+		.ranges = g_array_new(FALSE, FALSE, sizeof(struct dwarf_range)),
+		.views = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+		.view_names = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+		.callees = g_array_new(FALSE, FALSE, sizeof(struct dwarf_field)),
+		.split_functions = g_array_new(FALSE, FALSE, sizeof(struct dwarf_split_function)),
+		.list_offsets = g_array_new(FALSE, FALSE, sizeof(struct dwarf_field)),
+		.list_items = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+		.abbreviations = g_hash_table_new_full(NULL, NULL, NULL, abbreviation_free)};
 	if (!read_abbreviations(found, file) || !read_entries(found, file) || !read_aranges(found, file) ||
 	    !read_lists(found, file, found->version >= 5 ? ".debug_rnglists" : ".debug_ranges",
 			DWARF_SCOPE) ||
@@ -324,6 +371,7 @@ struct dwarf_ranges *dwarf_ranges_read(const struct asm_file *file)
 		g_array_set_size(found->view_names, 0);
 		g_array_set_size(found->list_offsets, 0);
 	}
+	find_split_starts(found, file);
 	return found;
 }
 
@@ -333,6 +381,7 @@ void dwarf_ranges_free(struct dwarf_ranges *ranges)
 	g_array_unref(ranges->views);
 	g_array_unref(ranges->view_names);
 	g_array_unref(ranges->callees);
+	g_array_unref(ranges->split_functions);
 	g_array_unref(ranges->list_offsets);
 	g_array_unref(ranges->list_items);
 	g_hash_table_unref(ranges->abbreviations);

@@ -11,7 +11,7 @@ struct dwarf_abbreviation {
 	bool is_converted; /* to DW_AT_ranges; for the repair's use */
 	GArray *forms;     /* of all its attributes */
 	bool has_children;
-	uint32_t high_index, callee_index; /* among the attributes, or UINT32_MAX */
+	uint32_t high_index, callee_index, ranges_index; /* among the attributes, or UINT32_MAX */
 };
 
 enum dwarf_range_kind {
@@ -30,6 +30,13 @@ struct dwarf_range {
 	struct dwarf_abbreviation *abbreviation;
 };
 
+/* A function that the compiler itself has split, so that its entry has a range list. */
+struct dwarf_split_function {
+	uint32_t offset; /* of its entry */
+	struct asm_text list,
+		start; /* the reference to the list, and where its first range starts; that may be empty */
+};
+
 struct dwarf_ranges {
 	unsigned version;   /* 0 without debugging information */
 	GArray *ranges;     /* struct dwarf_range */
@@ -37,6 +44,7 @@ struct dwarf_ranges {
 	GArray *view_names; /* the statements that name DW_AT_GNU_locviews in an abbreviation */
 	GHashTable *abbreviations;
 	GArray *callees; /* struct dwarf_field: each call site's reference to the function that it calls */
+	GArray *split_functions;
 	GArray *list_offsets; /* struct dwarf_field: references to a range list by a number of bytes */
 	GArray *list_items;   /* uint32_t: the first statement of each item of .debug_ranges */
 

@@ -164,26 +164,39 @@ static void label_list_offsets(struct repair *repair, const struct dwarf_ranges 
 	}
 }
 
-/* gdb takes every range of a called function for an entry point, and then gives up on tail-call frames and
- * on the values that arguments had on entry. So each call site of a cut function is pointed at a new,
- * nameless label that covers the true entry alone. */
-static void redirect_call_sites(struct repair *repair, const struct dwarf_ranges *ranges)
+struct entry_labels {
+	GHashTable *offsets; /* a function's entry -> its label's */
+	GString *text;
+	uint64_t end_offset;
+};
+
+static void add_entry_label(struct entry_labels *labels, const struct dwarf_ranges *ranges, uint32_t function,
+			    struct asm_text start)
 {
 	enum { LABEL_BYTES = 8 + 4, LEB_BITS = 7 };
+
+	g_string_append_printf(labels->text, ".uleb128 %" G_GUINT64_FORMAT "\n.quad %.*s\n.long 1\n",
+			       ranges->unused_code, ASM_PRINT(start));
+	g_hash_table_insert(labels->offsets, GUINT_TO_POINTER(function), (void *)labels->end_offset);
+	labels->end_offset += (g_bit_storage(ranges->unused_code) + LEB_BITS - 1) / LEB_BITS + LABEL_BYTES;
+}
+
+/* gdb takes every range of a called function for an entry point, and then gives up on tail-call frames and
+ * on the values that arguments had on entry; with many ranges, gdb 13 overruns a buffer. So each call site of
+ * a cut function is pointed at a new, nameless label that covers the true entry alone. */
+static void redirect_call_sites(struct repair *repair, const struct dwarf_ranges *ranges)
+{
 	g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
 	g_autoptr(GString) entries = g_string_new(NULL);
-	uint64_t entry_bytes = (g_bit_storage(ranges->unused_code) + LEB_BITS - 1) / LEB_BITS + LABEL_BYTES;
-	uint64_t offset = ranges->unit_end_offset;
+	struct entry_labels added = {labels, entries, ranges->unit_end_offset};
 
-	FOR_EACH (struct dwarf_range, range, ranges->ranges) {
-		if (range->kind != DWARF_ENTRY || !range->abbreviation->is_function ||
-		    !spans_find_cut(&repair->finder, range->start))
-			continue;
-		g_string_append_printf(entries, ".uleb128 %" G_GUINT64_FORMAT "\n.quad %.*s\n.long 1\n",
-				       ranges->unused_code, ASM_PRINT(range->start));
-		g_hash_table_insert(labels, GUINT_TO_POINTER(range->payload), (void *)offset);
-		offset += entry_bytes;
-	}
+	FOR_EACH (struct dwarf_range, range, ranges->ranges)
+		if (range->kind == DWARF_ENTRY && range->abbreviation->is_function &&
+		    spans_find_cut(&repair->finder, range->start))
+			add_entry_label(&added, ranges, range->payload, range->start);
+	FOR_EACH (struct dwarf_split_function, function, ranges->split_functions)
+		if (function->start.length && spans_find_cut(&repair->finder, function->start))
+			add_entry_label(&added, ranges, function->offset, function->start);
 	if (!entries->len)
 		return;
 	FOR_EACH (struct dwarf_field, callee, ranges->callees) {
@@ -199,7 +212,7 @@ static void redirect_call_sites(struct repair *repair, const struct dwarf_ranges
 
 	prepend(repair, ranges->abbreviations_end, abbreviation);
 	prepend(repair, ranges->unit_end, entries->str);
-	grow_unit(repair, ranges->unit_length, offset - ranges->unit_end_offset);
+	grow_unit(repair, ranges->unit_length, added.end_offset - ranges->unit_end_offset);
 }
 
 static void append_new_lists(const struct repair *repair, GString *appendix)

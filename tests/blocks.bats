@@ -206,6 +206,22 @@ code_of() { objdump -d --no-show-raw-insn .slicer/optimized/prog | sed -n "/^[0-
 	cmp <(.slicer/plain/prog rare) <(.slicer/optimized/prog rare)
 }
 
+@test "no call site names a cut function, even one that gcc has split itself" {
+	for version in 4 5; do
+		write_program "-gdwarf-$version" <<-'C'
+			#include <stdlib.h>
+			__attribute__((noipa)) int work(int n) { if (n > 5) abort(); return n > 1 ? rand() : 0; }
+			int main(int argc, char **argv) { return work(argc) + work(argc); }
+		C
+		optimize
+		nm .slicer/optimized/prog | grep -q ' work.cold$'
+		readelf --debug-dump=info .slicer/optimized/prog >info
+		entry=$(awk -F '[<>]' '/DW_TAG/ { entry = $4 } /DW_AT_name.*: work$/ { print entry }' info)
+		grep -A 12 "<$entry>:" info | grep -q DW_AT_ranges
+		run -1 grep -E "DW_AT_(call|abstract)_origin *: <0x$entry>" info
+	done
+}
+
 @test "Intel syntax and code without unwind tables are cut too" {
 	write_branchy_program -masm=intel -g0 -fno-asynchronous-unwind-tables
 	optimize
