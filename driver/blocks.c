@@ -17,19 +17,29 @@ void blocks_require_target(const struct toolchain *toolchain)
 		    toolchain->command->compiler);
 }
 
+static void keep_for_miner(struct compilation *work, GBytes *assembly)
+{
+	g_autofree char *path =
+		cache_path(work->settings->state, work->record->assembly_key, BLOCKS_TO_MEASURE);
+	OWNED(asm_file) file = path_exists(path) ? NULL : step_read_assembly(work, assembly);
+	GString *text = file ? cut_strip_assembly(file) : NULL;
+	g_autoptr(GBytes) stripped = text ? g_string_free_to_bytes(text) : g_bytes_ref(assembly);
+
+	if (file)
+		cache_put(work->settings->state, work->record->assembly_key, BLOCKS_TO_MEASURE, stripped,
+			  g_variant_new_bytestring(""));
+}
+
 void blocks_remember(struct compilation *work, GBytes *assembly)
 {
 	struct object_record *record = work->record;
 	g_autoptr(GPtrArray) assembler = step_options(work, ROLE_OPTION | ROLE_TARGET);
 	g_autofree char *folder = g_get_current_dir();
 
-	record->assembly_key = work->key;
-	if (!work->is_cacheable) {
-		record->assembly_key =
-			hash_bytes(0, g_bytes_get_data(assembly, NULL), g_bytes_get_size(assembly));
-		cache_put(work->settings->state, record->assembly_key, "assembly", assembly,
-			  g_variant_new_bytestring(""));
-	}
+	record->assembly_key = work->is_cacheable ? work->key
+						  : hash_bytes(0, g_bytes_get_data(assembly, NULL),
+							       g_bytes_get_size(assembly));
+	keep_for_miner(work, assembly);
 	/* The miner runs in another folder. */
 	g_free(assembler->pdata[0]);
 	assembler->pdata[0] = g_canonicalize_filename(work->toolchain->command->compiler, folder);

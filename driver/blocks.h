@@ -3,6 +3,9 @@
 
 #include "driver/steps.h"
 
+/* The kind of cache entry that holds a base object's assembly for the miner. */
+#define BLOCKS_TO_MEASURE "measured"
+
 /* Dies unless the compiler's target is one that block grain can read. */
 void blocks_require_target(const struct toolchain *toolchain);
 

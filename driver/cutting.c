@@ -61,7 +61,7 @@ static void cut_object(void *data, void *shared)
 	const struct build_settings *settings = shared;
 	g_autoptr(GVariant) notes = NULL;
 	g_autoptr(GBytes) assembly =
-		cache_get(settings->state, task->record->assembly_key, "assembly", &notes);
+		cache_get(settings->state, task->record->assembly_key, BLOCKS_TO_MEASURE, &notes);
 	OWNED(command) command = command_parse(task->record->assembler);
 	struct toolchain toolchain = toolchain_identify(settings, command);
 	g_autofree char *object = scratch_path(".o");

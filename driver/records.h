@@ -8,7 +8,7 @@
 #include "object/object.h"
 
 /* Changes with the form of any record, so that trees built by another release are built again. */
-enum { RECORDS_FORMAT = 5 };
+enum { RECORDS_FORMAT = 6 };
 
 /* Where a tree's records of one kind lie, and one of them. */
 char *record_folder(const char *state, enum tree tree, const char *kind);

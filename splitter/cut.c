@@ -205,3 +205,30 @@ GString *cut_assembly(const struct asm_file *file, const struct cut_plan *plan,
 		g_free(replacements[i]);
 	return g_string_append_len(text, appendix->str, (gssize)appendix->len);
 }
+
+static unsigned count_whole(const struct asm_code *code)
+{
+	unsigned count = 0;
+
+	FOR_EACH_POINTER (struct asm_function, function, code->functions)
+		count += function->why_whole != NULL;
+	return count;
+}
+
+GString *cut_strip_assembly(const struct asm_file *file)
+{
+	OWNED(asm_code) code = asm_code_read(file);
+	OWNED(dwarf_ranges) ranges = dwarf_ranges_read(file);
+	unsigned whole_count = count_whole(code);
+
+	dwarf_pin_unrepairable(code, ranges);
+	if (count_whole(code) != whole_count)
+		return NULL;
+
+	struct asm_writer writer = asm_writer_begin(file);
+
+	FOR_EACH (struct asm_statement, statement, file->statements)
+		if (asm_is_debug(file, statement))
+			asm_writer_drop(&writer, statement);
+	return asm_writer_finish(&writer);
+}

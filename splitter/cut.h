@@ -14,3 +14,7 @@ struct cut_options {
  * what became of it. */
 GString *cut_assembly(const struct asm_file *file, const struct cut_plan *plan,
 		      const struct cut_options *options);
+
+/* The assembly without its debugging information, which is most of it. Measured, it gives the same slices.
+ * NULL if that information keeps a function from being cut. */
+GString *cut_strip_assembly(const struct asm_file *file);
