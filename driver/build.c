@@ -15,33 +15,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 enum { PROGRESS_MS = 250 };
-
-#define STAMP_TYPE "(ttay)"
-#define STAMP_FORMAT "(tt^ay)"
-
-/* Written when a build has ended well. */
-struct stamp {
-	uint64_t settings, source;
-	char *channel;
-};
-
-static uint64_t profile_key(const struct project *project, enum tree tree)
-{
-	return tree == TREE_PLAIN || tree == TREE_PROFILING ? 0 : profiling_key(project);
-}
-
-static uint64_t hash_settings(const struct project *project, enum tree tree)
-{
-	uint64_t digest = hash_text(hash_text(hash_text(RECORDS_FORMAT, project->source), project->command),
-				    grain_names[project->grain]);
-
-	return digest + profile_key(project, tree) +
-	       (tree == TREE_PLAIN || tree == TREE_PROFILING ? 0 : project->pgo);
-}
 
 /* A build that fails with LTO is given none from then on, until its profile is trained again. */
 static char *lto_refusal_path(const struct project *project)
@@ -61,59 +38,7 @@ static struct build_settings choose_settings(const struct project *project, enum
 				       .tree = tree,
 				       .grain = project->grain,
 				       .pgo = path_exists(refusal) ? MIN(project->pgo, PGO_ON) : project->pgo,
-				       .profile_key = profile_key(project, tree)};
-}
-
-static char *stamp_path(const struct project *project, enum tree tree)
-{
-	return project_path(project, "records", tree_names[tree], "stamp", NULL);
-}
-
-static struct stamp stamp_read(const struct project *project, enum tree tree)
-{
-	g_autofree char *path = stamp_path(project, tree);
-	g_autoptr(GVariant) value = file_read_variant(path, STAMP_TYPE);
-	struct stamp stamp = {0};
-
-	if (value)
-		g_variant_get(value, STAMP_FORMAT, &stamp.settings, &stamp.source, &stamp.channel);
-	return stamp;
-}
-
-bool build_is_ready(const struct project *project, enum tree tree)
-{
-	struct stamp stamp = stamp_read(project, tree);
-	g_autofree char *files = project_path(project, tree_names[tree], NULL);
-
-	g_free(stamp.channel);
-	return stamp.settings == hash_settings(project, tree) && path_exists(files);
-}
-
-uint64_t build_recipe(const struct project *project, enum tree tree)
-{
-	struct stamp stamp = stamp_read(project, tree);
-
-	g_free(stamp.channel);
-	return hash_text(stamp.source, project->command);
-}
-
-uint64_t build_recipe_now(const struct project *project)
-{
-	return hash_text(tree_copy(project, NULL), project->command);
-}
-
-int64_t build_finished_us(const struct project *project, enum tree tree)
-{
-	g_autofree char *path = stamp_path(project, tree);
-	struct stat status = {0};
-
-	stat(path, &status);
-	return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
-}
-
-char *build_channel(const struct project *project, enum tree tree)
-{
-	return stamp_read(project, tree).channel;
+				       .profile_key = build_profile_key(project, tree)};
 }
 
 static void make_link(const char *folder, const char *name, const char *target)
@@ -317,7 +242,7 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 {
 	g_autofree char *copy = project_path(project, tree_names[tree], NULL);
 	g_autofree char *sources = project_path(project, "sources", NULL);
-	g_autofree char *stamp = stamp_path(project, tree);
+
 	g_autofree char *channel =
 		tree == TREE_PROFILING ? profiling_choose_folder()
 				       : g_strdup_printf("slicer-%016" PRIx64, hash_text(0, project->state));
@@ -333,8 +258,7 @@ struct build_summary build_run(struct project *project, enum tree tree, const st
 
 	uint64_t source_digest = build_copy(project, &settings);
 
-	file_write_variant(stamp,
-			   g_variant_new(STAMP_FORMAT, hash_settings(project, tree), source_digest, channel));
+	build_write_stamp(project, tree, source_digest, channel);
 	if (tree == TREE_PLAIN)
 		cache_prune(project->state, "", start_us);
 	if (tree == TREE_GUIDED)
