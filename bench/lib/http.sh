@@ -62,7 +62,10 @@ server_summarize() {
 		awk '{ printf "%s%d x %s", (NR > 1 ? ", " : ""), $1, $2 } END { print "" }'
 }
 
-# server_train_slicer START: one connection, like the client that trains the peers.
+# server_train_slicer START: the peers are trained by one HTTP/1.1 client that never pauses, so the log is made
+# to tell of the same.
 server_train_slicer() {
-	slicer replay "$SITE/train.log" --url "http://localhost:$PORT" --start "$1" --connections 1 --hold-out 0
+	LC_ALL=C sed -E 's|^[^[]*\[[^]]*]|client - - [01/Jan/2024:00:00:00 +0000]|; s| HTTP/[0-9.]+" | HTTP/1.1" |' \
+		"$SITE/train.log" >"$SITE/one-client.log"
+	slicer replay "$SITE/one-client.log" --url "http://localhost:$PORT" --start "$1" --connections 1 --hold-out 0
 }
