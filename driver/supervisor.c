@@ -112,7 +112,7 @@ static void send_usage(const int counters[COUNTERS])
 	getrusage(RUSAGE_CHILDREN, &children);
 
 	struct job_usage usage = {.major_faults = (uint64_t)children.ru_majflt,
-			      .minor_faults = (uint64_t)children.ru_minflt};
+				  .minor_faults = (uint64_t)children.ru_minflt};
 
 	for (enum counter counter = 0; counter < COUNTERS; counter++)
 		usage.counters[counter] = counter_read(counters[counter]);

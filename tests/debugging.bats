@@ -31,9 +31,10 @@ shared_stops() {
 		is_shared && /^(#|[a-z_]+ = )/' "$1.stops"
 }
 
-# A large number is an address, or what one left in a variable that has no value yet.
+# A large number is an address, or what one left in a variable that has no value yet. gcc splits classify(), so gdb
+# finds the frame of its tail call in the optimized build alone.
 describe_stops() {
-	shared_stops "$1" | sed -E 's/^stop .*/stop/; s/0x[0-9a-f]+|-?[0-9]{5,}/ADDRESS/g'
+	shared_stops "$1" | sed -E '/^#[1-9] +classify .*:32$/d; s/^#[0-9]+ +/#/; s/^stop .*/stop/; s/0x[0-9a-f]+|-?[0-9]{5,}/ADDRESS/g'
 	shared_stops "$1" | sed -n 's/^stop //p' | addr2line -fi -e ".slicer/$1/prog"
 }
 

@@ -33,11 +33,11 @@ slicer_instrument() {
 	[[ ! -e instrumented ]] || return 0
 	source_configure
 	rm -f trained layout.db*
-	local options=(--build "$make_command" --grain "$1")
+	local arguments=(--build "$make_command" --grain "$1")
 	# These two build as their peers do: only the program.
-	[[ $1 != pgo && $1 != lto ]] || options=(--build "$server_make" --grain block --pgo)
-	[[ $1 != lto ]] || options+=(--lto)
-	slicer_run instrument source "${options[@]}" --json >instrument.json
+	[[ $1 != pgo && $1 != lto ]] || arguments=(--build "$server_make" --grain block --pgo)
+	[[ $1 != lto ]] || arguments+=(--lto)
+	slicer_run instrument source "${arguments[@]}" --json >instrument.json
 	cp layout.db untrained.db
 	touch instrumented
 	slicer_redone[$PWD]=yes

@@ -22,12 +22,18 @@ tools_record_stacks() {
 }
 
 tools_check() {
-	local folder=$results/$1
+	local folder=$results/$1 base=plain
 
-	tools_record_stacks plain
+	# With a profile the compiler makes other calls, so the stacks are held against that code before its layout.
+	if [[ -d $folder/.slicer/guided ]]; then
+		base=$1/guided
+		mkdir -p "$results/$base"
+		ln -sf "../.slicer/guided/$server_program" "$results/$base/program"
+	fi
+	tools_record_stacks "$base"
 	tools_record_stacks "$1"
-	report_same "$1: gdb's backtrace is plain's" {"$results/plain","$folder"}/gdb-stack
-	report_same "$1: backtrace() gives plain's frames" {"$results/plain","$folder"}/libc-stack
+	report_same "$1: gdb's backtrace is $base's" {"$results/$base","$folder"}/gdb-stack
+	report_same "$1: backtrace() gives $base's frames" {"$results/$base","$folder"}/libc-stack
 
 	process_start "$folder/stripped.log" "$folder/stripped"
 	server_send warm-up >/dev/null
