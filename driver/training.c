@@ -15,21 +15,22 @@ static void add_hits(struct collection *collection, const struct loaded_file *fi
 	uint32_t site = object->first_site;
 
 	FOR_EACH (struct traced_function, function, record->functions) {
+		struct hit hit = {.object = record->name, .shape = function->shape};
+
 		for (uint32_t i = 0;
 		     i < function->site_count && site < object->first_site + object->site_count;
 		     i++, site++) {
 			if (!collection->phases[site])
 				continue;
-			struct hit hit = {site + 1,
-					  text_intern(file->name),
-					  record->name,
-					  text_intern(function->symbol),
-					  text_intern(function->callees),
-					  function->shape,
-					  i,
-					  collection->phases[site],
-					  collection->counts[site]};
-
+			if (!hit.symbol) {
+				hit.file = text_intern(file->name);
+				hit.symbol = text_intern(function->symbol);
+				hit.callees = text_intern(function->callees);
+			}
+			hit.event = site + 1;
+			hit.site = i;
+			hit.phases = collection->phases[site];
+			hit.count = collection->counts[site];
 			g_array_append_val(collection->run->hits, hit);
 		}
 	}

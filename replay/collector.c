@@ -4,6 +4,7 @@
 #include "common/diag.h"
 #include "common/each.h"
 #include "common/files.h"
+#include "common/parallel.h"
 #include "common/process.h"
 #include "common/unit.h"
 #include "replay/sampler.h"
@@ -250,18 +251,38 @@ void collector_set_phase(struct collector *collector, enum phase phase)
 	sampler_begin_phase(&collector->sampler, phase);
 }
 
+/* Counts every second burst. */
+struct tally {
+	const GPtrArray *bursts;
+	guint first_burst;
+	uint32_t site_count;
+	uint64_t *counts;
+};
+
+static void tally_bursts(void *task, void *unused)
+{
+	const struct tally *tally = task;
+
+	for (guint b = tally->first_burst; b < tally->bursts->len; b += 2) {
+		g_autoptr(GBytes) bytes = burst_unpack(tally->bursts->pdata[b]);
+		const uint32_t *events = g_bytes_get_data(bytes, NULL);
+
+		for (size_t i = 0, count = g_bytes_get_size(bytes) / sizeof *events; i < count; i++)
+			if (events[i] - 1 < tally->site_count)
+				tally->counts[events[i] - 1]++;
+	}
+}
+
 static uint64_t *count_events(const struct run *run, uint32_t site_count)
 {
 	uint64_t *counts = g_new0(uint64_t, site_count);
+	g_autofree uint64_t *others = g_new0(uint64_t, site_count);
+	struct tally tallies[] = {{run->bursts, 0, site_count, counts}, {run->bursts, 1, site_count, others}};
 
-	FOR_EACH_POINTER (struct burst, burst, run->bursts) {
-		g_autoptr(GBytes) bytes = burst_unpack(burst);
-		const uint32_t *events = g_bytes_get_data(bytes, NULL);
-
-		for (uint64_t i = 0; i < burst->event_count; i++)
-			if (events[i] - 1 < site_count)
-				counts[events[i] - 1]++;
-	}
+	parallel_run(tally_bursts, tallies, G_N_ELEMENTS(tallies), sizeof *tallies, NULL);
+	for (uint32_t site = 0; site < site_count; site++)
+		if (others[site])
+			counts[site] += others[site];
 	return counts;
 }
 

@@ -32,7 +32,8 @@ static GHashTable *list_listening_sockets(void)
 	return sockets;
 }
 
-static bool holds_any(pid_t process, GHashTable *sockets)
+/* The tables are slow to read, so `*sockets` is filled in only once a process has any socket. */
+static bool holds_any(pid_t process, GHashTable **sockets)
 {
 	g_autofree char *folder = g_strdup_printf("/proc/%d/fd", process);
 	g_autoptr(GDir) descriptors = g_dir_open(folder, 0, NULL);
@@ -41,7 +42,10 @@ static bool holds_any(pid_t process, GHashTable *sockets)
 		g_autofree char *path = g_build_filename(folder, name, NULL);
 		g_autofree char *target = g_file_read_link(path, NULL);
 
-		if (target && g_hash_table_contains(sockets, target))
+		if (!target || !g_str_has_prefix(target, "socket:"))
+			continue;
+		*sockets = *sockets ?: list_listening_sockets();
+		if (g_hash_table_contains(*sockets, target))
 			return true;
 	}
 	return false;
@@ -50,7 +54,7 @@ static bool holds_any(pid_t process, GHashTable *sockets)
 struct server_state readiness_poll(struct readiness *readiness)
 {
 	g_autoptr(GArray) processes = process_descendants(readiness->ancestor);
-	g_autoptr(GHashTable) sockets = list_listening_sockets();
+	g_autoptr(GHashTable) sockets = NULL;
 	struct server_state state = {0};
 	gint64 now_us = g_get_monotonic_time();
 	guint64 activity = 1;
@@ -59,7 +63,7 @@ struct server_state readiness_poll(struct readiness *readiness)
 		activity += (guint64)process->id + process->cpu_ticks;
 		if (process->state == 'R' || process->state == 'D')
 			readiness->active_at_us = now_us;
-		state.listens = state.listens || holds_any(process->id, sockets);
+		state.listens = state.listens || holds_any(process->id, &sockets);
 	}
 	if (activity != readiness->activity)
 		readiness->active_at_us = now_us;
