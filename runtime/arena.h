@@ -27,15 +27,23 @@ enum gate {
 };
 
 struct slicer_arena {
-	_Atomic uint32_t burst; /* a new number for each burst; 0 between them */
-	_Atomic uint32_t phase_bit;
-	_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t claimed; /* chunks, counted past the ring's end */
-	_Atomic uint32_t limit; /* the thread that would claim this chunk ends the burst instead */
-	_Atomic uint32_t threads;
-	struct {
-		_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t ticks;
-	} clock[CLOCK_STRIPES]; /* by thread number; they only ever count up */
-	_Alignas(LARGEST_PAGE_BYTES) uint32_t ring[RING_CHUNKS][CHUNK_WORDS];
+	/* Padded, not aligned, to the largest page: a mapping is aligned to this machine's alone. */
+	union {
+		char head[LARGEST_PAGE_BYTES];
+		struct {
+			_Atomic uint32_t burst; /* a new number for each burst; 0 between them */
+			_Atomic uint32_t phase_bit;
+			_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t
+				claimed; /* chunks, counted past the ring's end */
+			_Atomic uint32_t
+				limit; /* the thread that would claim this chunk ends the burst instead */
+			_Atomic uint32_t threads;
+			struct {
+				_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t ticks;
+			} clock[CLOCK_STRIPES]; /* by thread number; they only ever count up */
+		};
+	};
+	uint32_t ring[RING_CHUNKS][CHUNK_WORDS];
 	_Atomic uint8_t phases[SITE_LIMIT];
 	_Atomic uint8_t gates[SITE_LIMIT]; /* each linked file maps its share over its own gates */
 };
