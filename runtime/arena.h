@@ -30,6 +30,7 @@ struct slicer_arena {
 	/* Padded, not aligned, to the largest page: a mapping is aligned to this machine's alone. */
 	union {
 		char head[LARGEST_PAGE_BYTES];
+		/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps cache lines apart. */
 		struct {
 			_Atomic uint32_t burst; /* a new number for each burst; 0 between them */
 			_Atomic uint32_t phase_bit;

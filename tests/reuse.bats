@@ -18,7 +18,7 @@ count_compiler_runs() {
 	runs=$(mktemp -p /dev/shm)
 	cat >note <<-SH
 		#!/bin/sh
-		case "\$*" in */dev/null* | *SLICER_CHANNEL* | *-lang-asm*) ;; *cc1*) echo "\$2" >>$runs ;; esac
+		case "\$*" in */dev/null* | *SLICER_CHANNEL* | *-lang-asm*) ;; "\${1%/cc1}/cc1 "*) echo "\$2" >>$runs ;; esac
 		exec "\$@"
 	SH
 	chmod +x note
@@ -120,7 +120,7 @@ rebuilt_exits_with() {
 	write_small_program -MMD
 	count_compiler_runs
 	# The traced build goes on only once its object is in the cache.
-	await='for n in $(seq 3000); do ls "${LD_PRELOAD%/*}"/state/cache/*.traced && break; sleep 0.1; done'
+	await='for n in $(seq 600); do ls "${LD_PRELOAD%/*}"/state/cache/*.traced && break; sleep 0.1; done'
 	slicer instrument src --build "if [ -s '$runs' ]; then $await; echo make >>'$runs'; fi; $counted"
 	[ "$(paste -sd' ' "$runs")" = '-E -quiet -fpreprocessed make' ]
 	[ -z "$(find .slicer/plain -newer .slicer/records/plain/stamp)" ]
