@@ -164,7 +164,7 @@ static void scratch_remove(void)
 	path_remove(scratch);
 }
 
-const char *scratch_folder(void)
+static const char *scratch_folder(void)
 {
 	if (g_once_init_enter(&scratch)) {
 		g_autoptr(GError) error = NULL;

@@ -40,7 +40,5 @@ char *path_with_extension(const char *path, const char *extension);
 /* An absolute path without symbolic links in its folders. The last component need not exist. */
 char *path_resolve(const char *path);
 
-/* A private folder that is removed when this process exits. */
-const char *scratch_folder(void);
-/* A new name in it, ending in `suffix`. */
+/* A new name, ending in `suffix`, in a private folder that is removed when this process exits. */
 char *scratch_path(const char *suffix);

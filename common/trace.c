@@ -13,11 +13,6 @@ enum grain grain_named(const char *name)
 	return g_strcmp0(name, grain_names[GRAIN_BLOCK]) == 0 ? GRAIN_BLOCK : GRAIN_FUNCTION;
 }
 
-GPtrArray *bursts_new(void)
-{
-	return g_ptr_array_new_with_free_func((GDestroyNotify)burst_free);
-}
-
 struct burst *burst_new(enum phase phase, const GArray *events)
 {
 	struct burst *burst = g_new(struct burst, 1);
@@ -27,7 +22,7 @@ struct burst *burst_new(enum phase phase, const GArray *events)
 	return burst;
 }
 
-void burst_free(struct burst *burst)
+static void burst_free(struct burst *burst)
 {
 	g_bytes_unref(burst->packed);
 	g_free(burst);
@@ -48,7 +43,7 @@ struct run *run_new(void)
 	struct run *run = g_new0(struct run, 1);
 
 	run->hits = g_array_new(FALSE, TRUE, sizeof(struct hit));
-	run->bursts = bursts_new();
+	run->bursts = g_ptr_array_new_with_free_func((GDestroyNotify)burst_free);
 	return run;
 }
 

@@ -23,11 +23,9 @@ struct burst {
 	GBytes *packed;
 };
 
-/* An empty array that owns its bursts. */
-GPtrArray *bursts_new(void);
 /* Packs a GArray of uint32_t. */
 struct burst *burst_new(enum phase phase, const GArray *events);
-void burst_free(struct burst *burst);
+
 /* A GBytes of uint32_t. Dies if the burst is damaged. */
 GBytes *burst_unpack(const struct burst *burst);
 
